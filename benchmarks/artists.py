@@ -1,7 +1,8 @@
 """Fits the weights by which a name on a page is judged to be an artist's.
 
-FOLDER holds saved pages whose `artists` are labelled, with the day that each was `saved_on`. The
-made-up pages in entities/artist_pages.toml are fitted on too, and scored apart.
+A FOLDER holds saved pages whose `artists` are labelled, with the day that each was `saved_on`. Give
+it pages without artists too, such as shops and blogs. The made-up pages in
+entities/artist_pages.toml are fitted on as well. Each folder is scored apart.
 """
 
 import tomllib
@@ -15,9 +16,10 @@ from statistics import mean
 from typing import NamedTuple
 
 from benchmarks import fitting
+from benchmarks.entities.folders import read_labelled_pages
 from benchmarks.entities.scoring import name_key
-from benchmarks.saved_pages import read_saved_pages
 from gleanery.extract.entities.artists import selection
+from gleanery.extract.entities.artists.setting import NameMention
 from gleanery.extract.entities.page import TextPage
 from gleanery.extract.entities.reader import EntityReader
 from gleanery.extract.weights import LinearModel
@@ -32,15 +34,15 @@ _MADE_UP_ON = "2027-02-20"
 
 class LabelledPage(NamedTuple):
     url: str
-    is_real: bool
+    group: str
     artists: set[str]
-    names: list[str]
+    mentions: list[NameMention]
     candidates: fitting.Candidates
 
 
 def main() -> None:
     parser = ArgumentParser(prog="python -m benchmarks.artists", description=__doc__)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
     parser.add_argument(
         "--leave-out",
         action="store_true",
@@ -49,7 +51,7 @@ def main() -> None:
     parser.add_argument("-v", "--verbose", action="store_true", help="list the misses")
     options = parser.parse_args()
 
-    pages = list(read_pages(options.folder))
+    pages = list(read_pages(options.folders))
     sites = [page.candidates.site for page in pages]
     if options.leave_out:
         models = {}
@@ -58,31 +60,30 @@ def main() -> None:
     else:
         models = dict.fromkeys(sites, model := fit(pages))
         fitting.write_weights(WEIGHTS, model.weights, "benchmarks.artists")
-    for title, is_real in (("Made-up pages", False), ("Saved pages", True)):
-        print(title)
-        report([page for page in pages if page.is_real == is_real], models, options.verbose)
+    for group in dict.fromkeys(page.group for page in pages):
+        print(group)
+        report([page for page in pages if page.group == group], models, options.verbose)
 
 
-def read_pages(folder: Path) -> Iterator[LabelledPage]:
-    for saved in read_saved_pages(folder):
+def read_pages(folders: list[Path]) -> Iterator[LabelledPage]:
+    pages = [(str(folder), page) for folder in folders for page in read_labelled_pages(folder)]
+    for group, saved in pages:
         if (artists := saved.labels.get("artists")) is not None:
             html = decode(saved.html, saved.labels.get("encoding"), saved.url)
-            day = saved.labels.get("saved_on") or _MADE_UP_ON
-            yield _label(Document(html, saved.url), saved.site, day, artists, is_real=True)
+            day = saved.labels.get("saved_on") or saved.labels.get("fetched_on") or _MADE_UP_ON
+            yield _label(Document(html, saved.url), saved.site, day, artists, group)
     for case in tomllib.loads(MADE_UP.read_text("utf-8"))["page"]:
         document = Document(case["html"], case["url"])
-        yield _label(document, case["url"], _MADE_UP_ON, case["artists"], is_real=False)
+        yield _label(document, case["url"], _MADE_UP_ON, case["artists"], "Made-up pages")
 
 
-def _label(
-    document: Document, site: str, day: str, artists: list[str], is_real: bool
-) -> LabelledPage:
+def _label(document: Document, site: str, day: str, artists: list[str], group: str) -> LabelledPage:
     reader = EntityReader(TextPage(document, date.fromisoformat(day)))
     mentions, wanted = reader.find_artist_candidates().mentions, set(map(name_key, artists))
     names = [name_key(mention.name) for mention in mentions]
     features, right = [m.features for m in mentions], [name in wanted for name in names]
     candidates = fitting.Candidates(site, features, right)
-    return LabelledPage(document.url, is_real, wanted, names, candidates)
+    return LabelledPage(document.url, group, wanted, mentions, candidates)
 
 
 def fit(pages: list[LabelledPage]) -> LinearModel:
@@ -94,8 +95,10 @@ def report(pages: list[LabelledPage], models: dict[str, LinearModel], is_verbose
     scores, outcomes = [], []
     for page in pages:
         model, best = models[page.candidates.site], defaultdict[str, float](float)
-        for name, features in zip(page.names, page.candidates.features, strict=True):
-            best[name] = max(best[name], model.probability(features))
+        weighed = selection.weigh_mentions(page.mentions, model)
+        for mention, probability in zip(page.mentions, weighed, strict=True):
+            name = name_key(mention.name)
+            best[name] = max(best[name], probability)
         outcomes += [(probability, name in page.artists) for name, probability in best.items()]
         read = {name for name in best if best[name] >= selection.MIN_PROBABILITY}
         if read or page.artists:
@@ -104,7 +107,7 @@ def report(pages: list[LabelledPage], models: dict[str, LinearModel], is_verbose
             lacks, adds = ([f"{n} {best[n]:.2f}" for n in sorted(names)] for names in
                            (page.artists - read, read - page.artists))  # fmt: skip
             print(f"  {page.url[:70]} {scores[-1]:.2f}\n    lacks {lacks}\n    adds {adds}")
-    print(f"  artist F1 {mean(scores):.3f} on {len(scores)} pages")
+    print(f"  artist F1 {mean(scores or [1]):.3f} on {len(scores)} of {len(pages)} pages")
     for low, high in pairwise((0.05, selection.MIN_PROBABILITY, 0.7, 0.9, 1.01)):
         if found := [outcome for outcome in outcomes if low <= outcome[0] < high]:
             stated, right = map(mean, zip(*found, strict=True))

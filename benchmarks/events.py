@@ -5,7 +5,6 @@ A folder has pages in the form of `saved_pages`, or of `benchmarks/entities`. Th
 `fetched_on`. Give it pages without events too: they teach it what news and posts look like.
 """
 
-import json
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -14,9 +13,10 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 
+from benchmarks.entities.folders import read_labelled_pages
 from benchmarks.entities.scoring import Tally, name_key
 from benchmarks.fitting import Candidates, Weights, fit_choice, fit_each, site_folds, write_weights
-from benchmarks.saved_pages import SavedPage, read_saved_pages
+from benchmarks.saved_pages import SavedPage
 from gleanery.core.entities.types import preset_types
 from gleanery.extract.entities import events as package
 from gleanery.extract.entities.drafts import EVENT_KINDS
@@ -44,6 +44,7 @@ TITLE_PRIOR: Weights = {
     "large_font": 1.5, "minor_tag": -2, "title_class": 2, "prominent_class": 1.2,
     "billing_class": 1, "other_class": -2.5, "title_column": 2, "other_column": -1, "link": 0.7,
     "part_of_link": 0.2, "link_to_home": -3, "in_link_address": 0.8,
+    "link_to_venue": -3, "labelled_as_place": -5,
     # What the page calls itself
     "in_markup": 2.5, "opens_page_title": 1.5, "in_page_title": 1, "in_page_address": 1.2,
     "site_name": -2,
@@ -55,6 +56,7 @@ TITLE_PRIOR: Weights = {
     # Its pairing with dates
     "variety": 1, "distance": -1, "crowded": -1, "several_runs": -2, "site_name_for_many": -2,
     "beside_a_tour_date": -2, "has_a_nearer_date": -2, "after_all_its_dates": -1.5,
+    "subject_of_labelled_date": 1.5, "home_heading_for_many": -3,
 }
 EVENT_PRIOR: Weights = {
     "bias": -2.4,
@@ -68,11 +70,11 @@ EVENT_PRIOR: Weights = {
     "oldest_first": 0.7, "newest_first": -1.2, "all_on_one_day": -1, "day_of_visit": -4,
     # The words
     "ticket_words": 1.2, "event_words": 0.5, "short_price": 0.2, "post_words": -1.5,
-    "shop_words": -2, "hours_words": -4, "deadline_words": -3,
+    "shop_words": -2, "hours_words": -4, "deadline_words": -3, "weather_readings": -7,
     # The titles
     "subject": 0, "subject_heads_a_list": -5, "few": -0.7, "few_and_weak": -1, "title_score": 0.6,
     "close_rival": -0.4, "repeats_a_day": -2, "subject_is_profile": -2,
-    "long_past_in_prose": -1, "period_of_a_list": -2,
+    "long_past_in_prose": -1, "period_of_a_list": -2, "site_banner": -4,
 }
 # fmt: on
 # Thresholds depend on the scale of the titles' scores, so those weights are held nearer the prior.
@@ -173,11 +175,7 @@ def _linear_terms(option: list[EventRecord], scale: float) -> dict[str, float]:
 
 
 def read_folder(folder: Path) -> list[Case]:
-    if (folder / "cases.jsonl").is_file():
-        return list(map(Case.of, read_saved_pages(folder)))
-    files = sorted(folder.glob("*.html"))
-    labels = (json.loads(file.with_suffix(".json").read_bytes()) for file in files)
-    return [Case.of(SavedPage(f.read_bytes(), one)) for f, one in zip(files, labels, strict=True)]
+    return list(map(Case.of, read_labelled_pages(folder)))
 
 
 def fit(cases: list[Case]) -> None:

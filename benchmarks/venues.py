@@ -1,15 +1,14 @@
 """Fits the weights by which a page's venues are chosen.
 
-    python -m benchmarks.venues FOLDER [--leave-out] [-v]
+    python -m benchmarks.venues FOLDER... [--leave-out] [-v]
 
-FOLDER is as `saved_pages` describes. A page's `galleries` are the names of its venues, or null,
+A FOLDER is as `saved_pages` describes. A page's `galleries` are the names of its venues, or null,
 and `saved_on` is the day on which it was fetched. The made-up pages of `venue_pages.toml` and of
 the entity benchmark are fitted on too. With `--leave-out`, each site is scored by weights that were
 fitted without it, and nothing is written.
 """
 
 import argparse
-import json
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -18,9 +17,10 @@ from datetime import date
 from pathlib import Path
 from statistics import mean
 
+from benchmarks.entities.folders import read_labelled_pages
 from benchmarks.entities.scoring import name_key
 from benchmarks.fitting import Candidates, fit_choice, fit_each, site_folds, write_weights
-from benchmarks.saved_pages import SavedPage, read_saved_pages
+from benchmarks.saved_pages import SavedPage
 from gleanery.extract.entities import venues
 from gleanery.extract.entities.drafts import EVENT_KINDS
 from gleanery.extract.entities.events.detection import find_text_events
@@ -48,7 +48,8 @@ NAME_PRIOR = {
     "within_domain": 2.3, "holds_domain": 2, "akin_to_domain": 1.8, "venue_word": 1,
     "place_word": 0.5, "extra_words": -0.7, "slogan": -1.5, "generic_edge": -1.5,
     "room_or_street": -2, "other_spellings": 0.5, "mentions": 0.4, "signs_page": 0.7,
-    "is_event": -2, "only_in_text": -1, "venue_in_title": 3.5,
+    "is_event": -2, "only_in_text": -1, "venue_in_title": 3.5, "parent_body": -5,
+    "names_the_page": -4,
 }  # fmt: skip
 OWNER_PRIOR = {
     "bias": -3, "shows_nothing": -2, "no_culture": -1.2, "culture_menu": 1, "doubtful_name": -1.5,
@@ -62,6 +63,7 @@ OWNER_PRIOR = {
     "evening_events": 1.5, "events_unplaced": 1.5, "events_perhaps_elsewhere": -1,
     "hosts_an_event": 3, "events_in_rooms": 2.5, "events_at_addresses": -3.5, "own_work_menu": -1.3,
     "events_elsewhere": -3, "other_places": -0.7, "events_in_towns": -1.5,
+    "house_with_artists": 2.5, "lists_venues": -1.5, "festival_entry": -3,
 }  # fmt: skip
 HOST_PRIOR = {
     "bias": -2, "by_markup": 4, "by_label": 3.3, "by_class": 2.8, "by_at": 1.8, "by_address": 1,
@@ -73,7 +75,7 @@ HOST_PRIOR = {
     "own_site_no_address": -3.3, "own_site_same_address": -3, "own_site_room": -1.5,
     "own_site_cv": -2, "title_on_artists_site": 3.3, "not_about_events": -3,
     "no_event_names_it": -0.3, "named_like_owner": 3, "own_site_guess": -1.5,
-    "own_site_gallery": -1.5,
+    "own_site_gallery": -1.5, "by_below": 1.5, "person_below_title": -1.5,
 }  # fmt: skip
 PRIOR = VenueModels(*(LinearModel(dict(p)) for p in (NAME_PRIOR, OWNER_PRIOR, HOST_PRIOR)))
 STRENGTH = 2.0
@@ -105,11 +107,9 @@ class Case:
         return Candidates(self.site, features, list(map(self.is_right, candidates)))
 
 
-def read_cases(folder: Path) -> Iterator[Case]:
-    pages = [("saved", page) for page in read_saved_pages(folder)]
-    for path in sorted((HERE / "entities" / "pages").glob("*.json")):
-        labels = json.loads(path.read_bytes())
-        pages.append(("made-up", SavedPage(path.with_suffix(".html").read_bytes(), labels)))
+def read_cases(folders: Sequence[Path]) -> Iterator[Case]:
+    pages = [(str(folder), page) for folder in folders for page in read_labelled_pages(folder)]
+    pages += [("made-up", page) for page in read_labelled_pages(HERE / "entities" / "pages")]
     for labels in tomllib.loads((HERE / "venue_pages.toml").read_text("utf-8"))["page"]:
         pages.append(
             ("made-up", SavedPage(labels["html"].encode(), labels | {"encoding": "utf-8"}))
@@ -157,12 +157,12 @@ def print_scores(results: Sequence[Result], *, verbose: bool) -> None:
                         *(n for n, x in one.features.items() if x),
                     )
     for group, values in sorted(scores.items()):
-        print(f"gallery F1 on {len(values)} {group} pages: {mean(values):.3f}")
+        print(f"gallery F1 on {len(values)} pages with any ({group}): {mean(values):.3f}")
 
 
 def print_calibration(results: Sequence[Result]) -> None:
-    print("On the saved pages:\nprobability  candidates  mean  a venue  spelled as labelled")
-    pairs = [(r.case, one) for r in results if r.case.group == "saved" for one in r.candidates]
+    print("In the first folder:\nprobability  candidates  mean  a venue  spelled as labelled")
+    pairs = [(r.case, one) for r in results for one in r.candidates]
     for low, high in BANDS:
         if band := [(case, one) for case, one in pairs if low <= one.probability < high]:
             stated = mean(one.probability for _, one in band)
@@ -175,11 +175,11 @@ def print_calibration(results: Sequence[Result]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
     parser.add_argument("--leave-out", action="store_true")
     parser.add_argument("-v", action="store_true", help="list the misses")
     options = parser.parse_args()
-    cases = list(read_cases(options.folder))
+    cases = list(read_cases(options.folders))
     results = []
     if options.leave_out:
         for sites in site_folds([case.site for case in cases]):
@@ -192,7 +192,7 @@ def main() -> None:
             write_weights(path, model.weights, "benchmarks.venues")
         results = [Result.of(case, models) for case in cases]
     print_scores(results, verbose=options.v)
-    print_calibration(results)
+    print_calibration([one for one in results if one.case.group == str(options.folders[0])])
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ from gleanery.core.values.dates.clocks import Clock
 from gleanery.core.values.dates.text import Mention, TextDates, find_dates, parse_timestamp
 from gleanery.core.values.dates.time_zones import zone_at
 from gleanery.core.values.dates.words import detect_language
-from gleanery.extract.entities.vocabulary import has_class, normalize
+from gleanery.extract.entities.vocabulary import VENUE_SECTIONS, has_class, normalize
 from gleanery.html.boilerplate import mark_navigation
 from gleanery.html.document import Document
 from gleanery.html.sections import find_main_heading, find_related_sections, outbound_url
@@ -47,6 +47,14 @@ _TITLE_BREAK = re.compile(r"\s+(?:[-–—|·•»«›/~@]|::|//)+\s+|\s*\|\s*"
 _MAX_TEXT = 400_000
 _MAX_YEAR_HEADINGS = 200
 _LONGEST_CARD = 600
+_MENU_RUNS = 80
+_LONGEST_PAGER = 200
+_PAGER_CLASS = re.compile(
+    r"\.(?:(?:nav|page|post)[-_]+(?:prev|previous|next|back)|prev|previous|(?:\w+-)?pager(?:-\w+)?"
+    r"|(?:prev|previous|next|back)[-_]+(?:link|post|page)|(?:item-)?pagination-link|post-navigation)"
+)
+_BACK_ARROWS = ("←", "‹ ", "<<")
+_HOME_PATH = re.compile(r"(?:/[a-z]{2})?/?(?:index\.\w+)?")
 _MIN_HIDDEN = 80  # a longer hidden part is another tab or month, and is read
 _INVISIBLE_TAGS = frozenset(("option", "title", "datalist"))
 _INVISIBLE_CLASSES = re.compile(
@@ -183,6 +191,18 @@ class TextPage:
         return frozenset(normalize(" ".join(_LOWER_WORD.findall(self.text[:100_000]))).split())
 
     @cached_property
+    def menu_entries(self) -> frozenset[str]:
+        """The words of each short link at the page's top and foot."""
+        runs = (*self.lines.runs[:_MENU_RUNS], *self.lines.runs[-_MENU_RUNS // 2 :])
+        short = (run for run in runs if run.holder.link and run.end - run.start < 24)
+        return frozenset(normalize(self.text[run.start : run.end]) for run in short)
+
+    @cached_property
+    def lists_venues(self) -> bool:
+        """Whether the menu has a section of venues, as a festival's or a guide's does."""
+        return any(entry.partition(" ")[0] in VENUE_SECTIONS for entry in self.menu_entries)
+
+    @cached_property
     def heading(self) -> Element | None:
         return find_main_heading(self.document)
 
@@ -198,14 +218,37 @@ class TextPage:
         return normalize(unquote(" ".join([subdomains, parts.path, parts.query]))[:400])
 
     @cached_property
+    def is_home(self) -> bool:
+        return bool(_HOME_PATH.fullmatch(urlsplit(self.document.url).path))
+
+    @cached_property
     def topic(self) -> str:
         """What the page says it is about, in its address, title and heading."""
         heading = self.heading.text if self.heading else ""
         return f"{self.path} {normalize(self.document.title[:400])} {normalize(heading)}"
 
+    def is_in_pager(self, line: TextLine) -> bool:
+        """Whether it links to the page before or after, whose name or date it may bear."""
+        holder = self.lines.holder_at(line.end - 1)
+        if holder.link is None:
+            return False
+        if holder.link.get("rel") in ("prev", "next"):
+            return True
+        near = (e for e in holder.with_ancestors(3) if e.length < _LONGEST_PAGER)
+        start, end = self.lines.span(holder.link.parent or holder)
+        is_arrowed = end - start < _LONGEST_PAGER and self.lines.between(start, end).startswith(
+            _BACK_ARROWS
+        )
+        return is_arrowed or any(_is_pager_class(element.marks) for element in near)
+
     def is_boilerplate(self, element: Element) -> bool:
         """Whether it is in a menu, the site's footer or the like."""
         return self._boilerplate[element.index]
+
+
+@lru_cache(maxsize=4096)
+def _is_pager_class(marks: tuple[str, ...]) -> bool:
+    return any(_PAGER_CLASS.fullmatch(mark[:80]) for mark in marks[:12])
 
 
 def split_page_title(title: str) -> list[str]:

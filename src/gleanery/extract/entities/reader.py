@@ -6,7 +6,7 @@ from functools import cached_property
 
 from gleanery.core.entities.found import FoundEntity
 from gleanery.core.entities.types import EntityType, preset_types
-from gleanery.extract.entities.artists import ArtistNames, Candidates, PageArtists
+from gleanery.extract.entities.artists import SURE_VENUE, ArtistNames, Candidates, PageArtists
 from gleanery.extract.entities.custom_types import find_labelled_entities
 from gleanery.extract.entities.drafts import (
     EVENT_KINDS,
@@ -21,6 +21,7 @@ from gleanery.extract.entities.events.status import add_statuses, find_undated_s
 from gleanery.extract.entities.markup import PageMarkup
 from gleanery.extract.entities.page import TextPage
 from gleanery.extract.entities.venues import find_venues
+from gleanery.extract.entities.vocabulary import name_key
 from gleanery.html.document import Document
 
 
@@ -53,7 +54,7 @@ class EntityReader:
             preset, drafts = "artists", self._events_and_artists[1]
         elif kinds & VENUE_KINDS:
             others = [one for one in marked if VENUE_KINDS.isdisjoint(one.kinds)]  # a type's own
-            preset, drafts = "galleries", [*others, *self._events_and_venues[1]]
+            preset, drafts = "galleries", [*others, *self._find_venues()]
         else:
             drafts = [*marked, *find_labelled_entities(page, entity_type)]
         return build_entities(page, entity_type, drafts, preset_types()[preset] if preset else None)
@@ -61,12 +62,25 @@ class EntityReader:
     def find_artist_candidates(self) -> Candidates:
         return Candidates(self._page, self._markup, *self._events_and_venues)
 
+    def _find_venues(self) -> list[Draft]:
+        """Without those whose name is more likely an artist's."""
+        venues = self._events_and_venues[1]
+        if all(venue.confidence >= SURE_VENUE for venue in venues):
+            return venues
+        artists = {name_key(artist.name) for artist in self._events_and_artists[1]}
+        return [venue for venue in venues if name_key(venue.name) not in artists]
+
     @cached_property
     def _events_and_artists(self) -> tuple[list[Draft], list[Draft]]:
         """The events, now with their performers, and the artists."""
         artists = PageArtists(self.find_artist_candidates(), self._known_artists)
         self.artist_names = artists.names
-        return self._events_and_venues[0], artists.drafts
+        events, venues = self._events_and_venues
+        acts = {name_key(one.name) for one in artists.drafts} & {name_key(v.name) for v in venues}
+        for event in events if acts else ():
+            if name_key(event.text("location")) in acts:
+                event.props["location"] = None
+        return events, artists.drafts
 
     @cached_property
     def _events_and_venues(self) -> tuple[list[Draft], list[Draft]]:

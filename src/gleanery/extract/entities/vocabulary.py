@@ -95,6 +95,7 @@ _GENERIC_WORDS = word_set("generic_words")
 _FILLERS = word_set("fillers")
 _GENRES = word_set("genres")
 NAME_PARTICLES = word_set("name_particles")
+VENUE_CLASSES, VENUE_SECTIONS = word_set("venue_classes"), word_set("venue_sections")
 _ARTICLES = word_set("articles")
 _PLACEHOLDERS = ("organization", "person", "admin", "various artists")
 
@@ -103,6 +104,17 @@ _PLACEHOLDERS = ("organization", "person", "admin", "various artists")
 def is_generic(text: str) -> bool:
     """Whether it is a label, a button or a section's heading, which any page might have."""
     return all(word in _GENERIC_WORDS or word.isdigit() for word in normalize(text).split())
+
+
+def links_to_a_venue(element: Element) -> bool:
+    """Whether it is in a link to a page such as /venues/weir-hall."""
+    return element.link is not None and _is_venue_path(element.link.get("href")[:300])
+
+
+@lru_cache(maxsize=4096)
+def _is_venue_path(href: str) -> bool:
+    steps = href.lower().partition("?")[0].removesuffix("index.html").rstrip("/").split("/")
+    return len(steps) > 1 and (steps[-2] in VENUE_SECTIONS or steps[-2] in VENUE_CLASSES)
 
 
 def is_section_heading(text: str) -> bool:

@@ -5,7 +5,12 @@
 by `weights.toml`, which `benchmarks/artists.py` fits.
 """
 
-from gleanery.extract.entities.artists.selection import ArtistNames, Candidates, PageArtists
+from gleanery.extract.entities.artists.selection import (
+    SURE_VENUE,
+    ArtistNames,
+    Candidates,
+    PageArtists,
+)
 from gleanery.extract.entities.artists.titles import find_performers
 
-__all__ = ["ArtistNames", "Candidates", "PageArtists", "find_performers"]
+__all__ = ["SURE_VENUE", "ArtistNames", "Candidates", "PageArtists", "find_performers"]

@@ -4,7 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from gleanery.core.word_lists import phrase_pattern
 from gleanery.extract.entities.artists.names import (
+    GROUPS,
     ROLES,
     SIDEMEN,
     STYLES,
@@ -15,10 +17,13 @@ from gleanery.extract.entities.artists.names import (
 from gleanery.extract.entities.vocabulary import is_placeholder, normalize
 
 WITH = (
-    r"w/|with|feat\.?|ft\.?|featuring|starring|mit|avec|con|com|met|med|plus|support(?:ed by)?"
-    r"|(?:very )?special guests?"
+    r"w/|with|feat\.?|ft\.?|featuring|starring|mit|avec|con|com|met|med|plus"
+    r"|support(?:ed by| from)?|(?:very )?special guests?"
 )
 """Words that lead to further names."""
+NO_FORMATION = rf"(?!(?i:sound ?system|{phrase_pattern(GROUPS - {'dj', 'mc'})})\s*$)"
+"""After a dash, it keeps a name such as "Kiln – Sound System" whole."""
+_COUNT = re.compile(rf"[ ,·|–-]+\d+ {phrase_pattern(phrases('counted'))}\W*$", re.I)
 _ROLE_WORDS = ROLES | phrases("role_fillers")
 _MAX_NAME, _MAX_WORDS = 60, 8
 _BRACKETED = re.compile(r" *[(\[（]([^)\]）]*)(?:[)\]）]|$)")
@@ -67,7 +72,7 @@ def split_billing(text: str) -> tuple[Billed, ...]:
         notes.append(found[1])
         return "\0"  # keeps its place, so that the note finds its name
 
-    plain = _BRACKETED.sub(set_aside, text.replace("\0", ""))
+    plain = _BRACKETED.sub(set_aside, _COUNT.sub("", text.replace("\0", "")))
     parts = _BETWEEN.split(plain)
     is_paired = " b2b " in plain.lower()
     names: list[Billed] = []
@@ -83,10 +88,10 @@ def split_billing(text: str) -> tuple[Billed, ...]:
             continue
         bare = _AFTER.sub("", whole)
         before, _, last = bare.rpartition(" ")
-        if has_role := " " in before and last.islower() and is_role(last):
+        if has_role := " " in before and is_role(last) and _may_precede(before, last):
             bare = before
         name = _EDGE.sub("", bare)
-        if 1 < len(name) <= _MAX_NAME and name.count(" ") < _MAX_WORDS and not is_placeholder(name):
+        if _may_be_a_name(name):
             has_role = (
                 has_role
                 or follows_role
@@ -97,6 +102,16 @@ def split_billing(text: str) -> tuple[Billed, ...]:
             is_act = is_act or not STYLES.isdisjoint(normalize(note).split())
             names.append(Billed(name, note, has_role, is_act))
     return tuple(names)
+
+
+def _may_precede(name: str, role: str) -> bool:
+    """A role with a capital, as German writes it, may be the last word of a group's name."""
+    return role.islower() or (len(role) > 4 and bool(name_features(name, "en")["given_name"]))
+
+
+def _may_be_a_name(text: str) -> bool:
+    is_brief = 1 < len(text) <= _MAX_NAME and text.count(" ") < _MAX_WORDS
+    return is_brief and not is_placeholder(text)
 
 
 def is_role(text: str) -> bool:

@@ -7,12 +7,23 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
-from gleanery.extract.entities.artists.billing import WITH, Billed, is_role, split_billing
+from gleanery.extract.entities.artists.billing import (
+    NO_FORMATION,
+    WITH,
+    Billed,
+    is_role,
+    split_billing,
+)
 from gleanery.extract.entities.artists.names import name_features, personal, phrases
 from gleanery.extract.entities.artists.setting import ROSTER, NameMention, Setting, Show
 from gleanery.extract.entities.page import TextLine
-from gleanery.extract.entities.vocabulary import class_words, is_address, normalize
-from gleanery.html.tree import HEADINGS
+from gleanery.extract.entities.vocabulary import (
+    class_words,
+    is_address,
+    name_key,
+    normalize,
+)
+from gleanery.html.tree import HEADINGS, Element
 
 Label = Literal["artists", "speakers", "others"]
 
@@ -31,12 +42,14 @@ _SLOT = re.compile(
     rf"|\W+\d\d?[:.]\d\d(?: ?[-–] ?{_CLOCK})?\)?$",
     re.I,
 )
-_ASIDE = re.compile(r" (?://|[–—|-]|\.{3,}|as|als) |: ")
+_ASIDE = re.compile(rf" (?://|[–—|-]|\.{{3,}}|as|als) {NO_FORMATION}|: ")
 _NO_BILLING = re.compile(r"://|www\.|\w@\w|[€$£©%]|\d{5}|\d[:./]\d")
 _AND_MORE = re.compile(r"\W*(?:and |und |et |y )?(?:many more|more t|viele weitere|weitere)", re.I)
 _ORIGIN = re.compile(r"^(?:https?:)?//[^/]*")
 _BRACKETED = re.compile(r"\([^()]*\)")
+_CONTROLS, _IMAGES = ("button", "label", "form"), (".jpg", ".jpeg", ".png", ".webp")
 _MAX_LINE, _MAX_LIST, _MAX_LABEL = 100, 3_000, 45
+_ARTICLES = ("article", "main")
 _MAX_DISTANCE = 2_500
 _MAX_LINES = 12_000
 
@@ -47,6 +60,8 @@ class _LineupSection(NamedTuple):
     label: Label
     line: TextLine
     show: Show | None
+    article: Element | None
+    """The `article` or `main` that it is in."""
 
 
 class Lineups:
@@ -106,7 +121,8 @@ class Lineups:
             self._end_run()
         elif label:
             self._end_run()
-            self._section = _LineupSection(label, line, show)
+            article = next((e for e in line.block.ancestors() if e.tag in _ARTICLES), None)
+            self._section = _LineupSection(label, line, show, article)
         elif (credit := _CREDIT.match(text)) and _is_other_credit(credit[1]):
             self._end_run()
         elif not self._read_names(line, show):
@@ -132,7 +148,8 @@ class Lineups:
         if section := self._section:
             own, tag = section.line.block.tag, line.block.tag
             is_next_heading = tag in HEADINGS and (tag <= own if own in HEADINGS else tag < "h3")
-            if is_next_heading or (section.show and show is not section.show):
+            is_outside = section.article and not section.article.contains(line.block)
+            if is_next_heading or is_outside or (section.show and show is not section.show):
                 self._section = None
 
     def _read_names(self, line: TextLine, show: Show | None) -> bool:
@@ -177,7 +194,7 @@ class Lineups:
             return True
         show = self._setting.show_at(line)
         parts = list(_split_line(text[:_MAX_LIST]))
-        if not parts:
+        if not parts or self._page.is_in_pager(line):
             return False
         features = features | self._describe_line(line, show) | {labelled: label == "artists"}
         if (above := self._last) and above.end + 1 == line.start and len(parts) == 1:
@@ -192,14 +209,16 @@ class Lineups:
             mention = NameMention.of(billed, features | place, line.text, show)
             mention.method = mention.method if show else "list"
             mentions.append(mention)
-            self._alike[line.style, column, label, "aside" in place, "in_menu" in features].append(
-                mention
-            )
+            is_remark = "aside" in place or bool(place.get("work_after_name"))
+            self._alike[line.style, column, label, is_remark, "in_menu" in features].append(mention)
         if label == "speakers":
             self.speakers += mentions
             return True
         if len(mentions) > 2:
             self._set_share(mentions, "list_personal")
+            genres = sum(name_features(m.name, self._setting.language)["genre"] for m in mentions)
+            for mention in mentions:
+                mention.features["among_genres"] = genres / len(mentions)
         self.mentions += mentions
         if self._last and (
             self._last.style != line.style or self._setting.show_at(self._last) != show
@@ -226,6 +245,11 @@ class Lineups:
             self._host,
         )
         features["inner_link"] = bool(is_inner) and not self._setting.is_roster
+        features["advert"] = bool(target and not is_inner and _is_advert(target, line.text))
+        features["button"] = line.block.tag in _CONTROLS or holder.tag in _CONTROLS
+        features["italic"] = page.lines.holder_at(line.start).tag in ("em", "i", "cite")
+        features["image_link"] = bool(target and target.get("href").endswith(_IMAGES))
+        features["repeats_title"] = bool(show and line.text == show.events[0].name)
         features["sentence"] = (
             line.text.endswith((".", "!", "?", ":")) and line.text[-3:-1].islower()
         )
@@ -273,6 +297,7 @@ class Lineups:
         for mentions, own in zip(groups, people, strict=True):
             count = len({mention.name for mention in mentions})
             for mention in mentions:
+                mention.peers = id(mentions)
                 if most > 2 and (
                     mention.features["roster_page"] or mention.features.get("under_label")
                 ):
@@ -288,6 +313,11 @@ class Lineups:
         for mention in mentions:
             mention.features[feature] = (total - scores[mention.name]) / (len(scores) + 1)
         return total
+
+
+def _is_advert(link: Element, text: str) -> bool:
+    """Whether the address of a link to another site lacks its text. An act's has the act's name."""
+    return name_key(text)[:5] not in name_key(link.get("href")[:200])
 
 
 @lru_cache(maxsize=1024)
@@ -343,11 +373,16 @@ def _split_line(text: str) -> Iterator[tuple[Billed, dict[str, float]]]:
     masked = _BRACKETED.sub(lambda found: "_" * len(found[0]), text) if "(" in text else text
     breaks = list(_ASIDE.finditer(masked))
     if len(breaks) != 1:
+        # A list keeps to one separator. "Kiln – Deep Sounds | All Night" is a name with slogans.
+        is_mixed = len({found[0] for found in breaks} - {": "}) > 1
         for found in reversed(breaks):
             text = f"{text[: found.start()]} | {text[found.end() :]}"
         names = split_billing(text)
         is_credited = len(names) == 2 and _is_other_credit(names[1].name)
         for billed in () if is_credited else names:
+            if is_mixed and billed is not names[0]:
+                yield billed, {"aside": True}
+                continue
             place = {"among_names": len(names) > 1, "long_list": len(names) > 3}
             yield billed, {**place, "work_after_name": _is_work_after_name(text, names, billed)}
         return

@@ -30,11 +30,13 @@ def _load_given_names() -> frozenset[str]:
     return frozenset(name.strip(";") for name in names)
 
 
-_GROUPS, TRADES, ROLES = phrases("groups"), phrases("trades"), phrases("roles")
+GROUPS, TRADES, ROLES = phrases("groups"), phrases("trades"), phrases("roles")
 SIDEMEN = phrases("sidemen")
 _OCCASIONS, _PLACES = phrases("occasions"), phrases("places")
 _OCCASION_ENDINGS = tuple(phrases("occasion_endings"))
 _FUNCTION_WORDS, STYLES = phrases("function_words"), phrases("styles")
+_MUSIC_STYLES = STYLES & phrases("music")
+_GROUP_ENDINGS = tuple(phrases("group_endings"))
 _COMPOSERS = phrases("composers")
 _GIVEN_NAMES = _load_given_names()
 _NAME_WORD = re.compile(r"(?:[^\W\d_]\.-?){1,3}|[^\W\d_]+(?:[-'’][^\W\d_]+)*|[JS]r\.")
@@ -42,7 +44,7 @@ _EAST_ASIAN_NAME = re.compile(
     phrase_pattern(phrases("unspaced", "surnames")) + r" ?[\u3040-\u9fff\uac00-\ud7af]{1,3}"
 )
 _NOUN_ENDING = re.compile(r"\w{3}(?:ung|ungen|heit|keit|schaft|schaften|tions?|isms?|ities|ness)$")
-_BACKED = re.compile(r"(\w.*?) (?:&|and|und|et|y) (\w+)", re.I)
+_BACKED = re.compile(r"([^\Wa-z].*?) (?i:&|and|und|et|y) (\w+)")
 _DOMAIN = re.compile(r"\w\w\.[a-z]{2,4}$")
 _LONGEST_NAME_WORD = 14
 _ARTICLES = frozenset(("the", "die", "los", "les", "las"))
@@ -60,7 +62,7 @@ def name_features(name: str, language: str) -> Features:
     has_form = 2 <= len(own) <= 4 and all(w[0].isupper() and _NAME_WORD.fullmatch(w) for w in own)
     has_form = has_form and words[0] not in _ARTICLES
     is_given = words[0] in _GIVEN_NAMES
-    is_group = not _GROUPS.isdisjoint(words)
+    is_group = not GROUPS.isdisjoint(words) or key.endswith(_GROUP_ENDINGS)
     ordinary = [_ordinariness(word, language) for word in own[:4] if len(word) > 2] or [0.0]
     is_occasion = any(w in _OCCASIONS or w.endswith(_OCCASION_ENDINGS) for w in words)
     is_person = has_form and is_given and not is_occasion
@@ -72,10 +74,11 @@ def name_features(name: str, language: str) -> Features:
         "one_word": len(written) == 1 and not is_east_asian,
         "east_asian_name": is_east_asian,
         "many_words": min(3, max(0, len(own) - 3)),
-        "group_word": is_group and len(words) > 1,
+        "group_word": is_group and key not in GROUPS and key not in _GROUP_ENDINGS,
         "article": words[0] in _ARTICLES and len(words) < 5,
         "occasion_word": is_occasion,
         "genre": is_genre(name) or key in ROLES or key in TRADES or STYLES.issuperset(words),
+        "style_word": not (is_person or is_group or _MUSIC_STYLES.isdisjoint(words)),
         "composer": words[-1] in _COMPOSERS,
         "label_word": not is_person and any(len(word) > 3 and is_generic(word) for word in words),
         "domain": bool(_DOMAIN.search(name)),

@@ -48,8 +48,7 @@ def find_marked_subjects(setting: Setting, markup: PageMarkup) -> Iterator[NameM
 def find_subject(setting: Setting) -> Iterator[NameMention]:
     """The heading of a page that may be an artist's profile."""
     page = setting.page
-    name = page.heading.text if page.heading else "".join(page.title_parts[:1])
-    name = name.partition(" (")[0]
+    name = setting.heading.partition(" (")[0]
     if len(name) > 60 or is_placeholder(name) or ROSTER.search(normalize(name)):
         return
     start = page.lines.span(page.heading)[1] if page.heading else 0

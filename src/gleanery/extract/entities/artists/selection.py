@@ -1,7 +1,7 @@
 """Gathers a page's candidates, gives each its probability, and keeps the artists among them."""
 
-from collections import Counter
-from collections.abc import Iterable, Set
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence, Set
 from functools import cache
 from typing import NamedTuple
 
@@ -24,9 +24,13 @@ from gleanery.extract.weights import Features, LinearModel
 
 MODEL = LinearModel.load(__package__, "weights.toml")
 MIN_PROBABILITY = 0.5
+SURE_VENUE = 0.9
+"""A venue this probable is no artist. A less probable one yields to a more probable artist."""
 _MIN_POSSIBLE, _MIN_SURE = 0.05, 0.8
 _KNOWN_ODDS = 20
 """How much likelier a name is an artist's if it is known as one. Set by judgement."""
+_PEER_ODDS, _MIN_PEERS = 4, 3
+"""The same, if all of a list's other names are sure. It is as much less likely if none is."""
 
 
 class ArtistNames(NamedTuple):
@@ -57,6 +61,7 @@ class Candidates:
         ]
         hosts = (*(v.name for v in venues), *(s.events[0].text("location") for s in setting.shows))
         self._venues = {name_key(name) for name in hosts}
+        self.venue_probabilities = {name_key(venue.name): venue.confidence for venue in venues}
         self._site = {name_key(m.name) for m in self.mentions if "owner" in m.features}
         own_menu, host_menu = setting.menu
         is_in_host = any(m.features.get("owner_in_host") for m in self.mentions)
@@ -75,6 +80,7 @@ class Candidates:
         self._echoes = cache(setting.echoes)
         for mention in self.mentions:
             mention.features |= self._describe(mention)
+        self.mentions = [m for m in self.mentions if not _is_site_in_text(m.features)]
 
     def _describe(self, mention: NameMention) -> Features:
         setting, name, own = self.setting, mention.name, mention.features
@@ -86,19 +92,28 @@ class Candidates:
             return shared | {"occasion_word": form["occasion_word"]}
         if "owner" in own:
             shared = {"owner_is_venue": key in self._venues}
-            return {**form, **shared, "owner_is_person": personal(form)}
+            return {
+                **form,
+                **shared,
+                "owner_is_person": personal(form),
+                "owner_trades": setting.trade,
+            }
         page, event = setting.subjects, mention.show.features if mention.show else {}
         music, art = event.get("music", 0), event.get("art", 0 if event else page.art)
         is_title, person = "title" in own, personal(form)
         # On a stage any words may be a name. Elsewhere it has to look like one.
         stage = max(music, page.music * (1 - event.get("other", 0)) * (1 - art))
         is_billed = any(map(own.get, ("after_label", "under_label", "artist_link", "subject")))
+        is_off_topic = setting.is_off_topic and not own.get("time_slot")
         is_late = event.get("night") or (event.get("evening") and setting.sells_tickets)
         features = {
             **form,
             **shared,
             **self._echoes(name),
-            "is_site": key in self._site,
+            "is_site": (key in self._site or setting.is_site(key)) and not self._is_own_site,
+            "off_topic": is_off_topic,
+            "off_topic_unbilled": is_off_topic and not is_billed,
+            "trading_site": setting.trade * (not mention.show or event["undated"]),
             "music_page": page.music,
             "music_event": music,
             "person_in_art": art * person,
@@ -118,14 +133,23 @@ class Candidates:
             is_open = rival > 0 and "title_start" not in own
             features["rival_personal"] = is_open * (1 - stage) * (rival - person / 2)
         if is_title:
-            is_leading = "title_whole" in own or "title_start" in own
+            # Three names in a title are its line-up, and no party's brand.
+            is_leading = ("title_whole" in own or "title_start" in own) and not own["title_list"]
             features["title_of_other_event"] = event["other"]
             for time in ("evening", "night", "daytime", "repeated"):
                 features[f"title_{time}"] = is_leading and event[time] * (1 - person)
             features["title_above_lineup"] = is_leading and mention.show in self._with_lineup
+            features["title_beside_marked"] = is_leading and features["beside_marked"] * (
+                1 - person
+            )
             features["title_later_person"] = not is_leading and person
         elif "line" in own:
             features["line_on_stage"] = stage * max(own.get("below_title", 0), own.get("in_run", 0))
+            features["line_with_style"] = form["style_word"] and not is_billed
+            features["beside_programme"] = len(setting.shows) > 2 and not (
+                mention.show or is_billed
+            )
+            features["beside_venue"] = name_key(mention.source.partition(",")[0]) in self._venues
             features["line_at_night"] = event.get("night", 0)
             features["line_repeated"] = self._repeats[name] > 2
         return features
@@ -138,21 +162,53 @@ class PageArtists:
     """
 
     def __init__(self, candidates: Candidates, known: Set[str] = frozenset()) -> None:
-        scored = [(m, name_key(m.name), MODEL.probability(m.features)) for m in candidates.mentions]
+        probabilities = weigh_mentions(candidates.mentions, MODEL)
+        pairs = zip(candidates.mentions, probabilities, strict=True)
+        scored = [(mention, name_key(mention.name), p) for mention, p in pairs]
         best: dict[str, float] = {}
         for _, key, probability in scored:
             best[key] = max(probability, best.get(key, 0))
+        for key, probability in candidates.venue_probabilities.items():
+            if key in best and probability >= min(best[key], SURE_VENUE):
+                best[key] = 0
         self.names = ArtistNames(
             sure=frozenset(key for key, p in best.items() if p >= _MIN_SURE),
             doubtful=frozenset(key for key, p in best.items() if _MIN_POSSIBLE <= p < _MIN_SURE),
         )
         for key in self.names.doubtful & known:
-            best[key] = _KNOWN_ODDS * best[key] / (1 + (_KNOWN_ODDS - 1) * best[key])
+            best[key] = _multiply_odds(best[key], _KNOWN_ODDS)
         # An artist's weaker mentions count too: they say at which further events she appears.
         kept = [m for m, key, p in scored if best[key] >= MIN_PROBABILITY and p >= _MIN_POSSIBLE]
         drafts = (_make_draft(mention, best[name_key(mention.name)]) for mention in kept)
         self.drafts = _drop_repeats(drafts)
         _set_performers(candidates, kept)
+
+
+def weigh_mentions(mentions: Sequence[NameMention], model: LinearModel) -> list[float]:
+    """The probability of each: by its own features, then by how the rest of its list fares."""
+    alone = [model.probability(mention.features) for mention in mentions]
+    lists: defaultdict[int | None, dict[str, float]] = defaultdict(dict)
+    for mention, probability in zip(mentions, alone, strict=True):
+        lists[mention.peers][mention.name] = probability
+    totals = {peers: sum(names.values()) for peers, names in lists.items()}
+    weighed = []
+    for mention, probability in zip(mentions, alone, strict=True):
+        names = lists[mention.peers]
+        if mention.peers is not None and len(names) > _MIN_PEERS:
+            share = (totals[mention.peers] - names[mention.name]) / (len(names) - 1)
+            probability = _multiply_odds(probability, _PEER_ODDS ** (2 * share - 1))
+        weighed.append(probability)
+    return weighed
+
+
+def _multiply_odds(probability: float, factor: float) -> float:
+    return factor * probability / (1 + (factor - 1) * probability)
+
+
+def _is_site_in_text(features: Features) -> bool:
+    """A festival or a promoter names itself all over its pages, and is no act."""
+    is_in_text = "line" in features or "prose_of_the_past" in features
+    return is_in_text and bool(features.get("is_site"))
 
 
 def _is_heading(features: Features) -> bool:

@@ -13,14 +13,22 @@ from gleanery.core.word_lists import phrase_pattern
 from gleanery.extract.entities.artists.billing import Billed
 from gleanery.extract.entities.artists.names import TRADES, phrases
 from gleanery.extract.entities.drafts import Draft, Props
+from gleanery.extract.entities.events.title_features import PageNames
 from gleanery.extract.entities.page import TextLine, TextPage
-from gleanery.extract.entities.vocabulary import is_generic, name_key, normalize, word_pattern
+from gleanery.extract.entities.vocabulary import (
+    EVENTS,
+    is_generic,
+    name_key,
+    normalize,
+    word_pattern,
+)
 from gleanery.extract.weights import Features
 
 ROSTER = word_pattern("roster")
 _MUSIC, _ART, _NOT_BILLED = phrases("music"), phrases("art"), phrases("not_billed")
 _TICKETS = re.compile(phrase_pattern(phrases("tickets")))
 _OWN_MENU, _HOST_MENU = phrases("own_menu"), phrases("host_menu")
+_TRADE_MENU = phrases("trade_menu")
 _MUSIC_KINDS = frozenset(("MusicEvent", "ComedyEvent"))
 _ART_KINDS = frozenset(("ExhibitionEvent", "VisualArtsEvent"))
 _UNDATED = "Thing"
@@ -30,7 +38,6 @@ _OPEN_KINDS = (
 _PAGE_SAMPLE, _EVENT_SAMPLE, _MAX_PROSE = 8_000, 1_200, 20_000
 _MIN_PROSE_LINE = 100
 _BEFORE_TITLE = 100
-_MENU_LINES = 80
 
 
 @dataclass(eq=False)
@@ -54,6 +61,8 @@ class NameMention:
     method: str = "page"
     props: Props = field(default_factory=dict)
     note: str = ""
+    peers: int | None = None
+    """Equal for the names of one list, or of lines in one style."""
 
     @classmethod
     def of(
@@ -79,8 +88,9 @@ class Setting:
         self.page = page
         self.language = page.document.culture.language if page.language == "en" else page.language
         """The one besides English whose ordinary words may stand on the page."""
+        self.is_site = PageNames(page).is_site
         self.is_about_artists = bool(ROSTER.search(page.topic))
-        heading = page.heading.text if page.heading else "".join(page.title_parts[:1])
+        self.heading = heading = _find_heading(page)
         key = name_key(heading.partition(" (")[0])
         is_named = (
             len(key) > 2 and key in name_key(page.path) and not ROSTER.search(normalize(heading))
@@ -103,6 +113,9 @@ class Setting:
             events = [
                 Draft((_UNDATED,), {"name": heading}, "page", 0, heading, [], title, about=whole)
             ]
+        is_dated = any(event.start for event in events)
+        self.is_off_topic = not (is_dated or self.is_about_artists or _names_culture(page.topic))
+        """Whether it has no dated event, and its address, title and heading promise no artists."""
         self._show_at: dict[int, Show] = {}
         self.shows = self._find_shows(events)
         titles = Counter(show.events[0].name for show in self.shows)
@@ -115,11 +128,12 @@ class Setting:
     @cached_property
     def menu(self) -> tuple[int, int]:
         """How many of the page's short lines are usual on an artist's own site, and on a host's."""
-        lines = self.page.lines
-        runs = (*lines.runs[:_MENU_LINES], *lines.runs[-_MENU_LINES // 2 :])
-        short = (run for run in runs if run.holder.link and run.end - run.start < 20)
-        entries = {normalize(lines.text[run.start : run.end]) for run in short}
-        return len(entries & _OWN_MENU), len(entries & _HOST_MENU)
+        return len(self.page.menu_entries & _OWN_MENU), len(self.page.menu_entries & _HOST_MENU)
+
+    @cached_property
+    def trade(self) -> float:
+        """From 0 to 1, how much the menus are those of a shop, a firm or a newspaper."""
+        return min(len(self.page.menu_entries & _TRADE_MENU), 2) / 2
 
     @cached_property
     def prose_lines(self) -> list[TextLine]:
@@ -217,6 +231,19 @@ class Setting:
             "daytime": "06" <= hour < "17" or event.is_run,
             "repeated": is_repeated,
         }
+
+
+def _find_heading(page: TextPage) -> str:
+    """Without a main heading, the part of the page's title that its address repeats."""
+    if page.heading:
+        return page.heading.text
+    path = name_key(page.path)
+    return next((p for p in page.title_parts if name_key(p) in path), "".join(page.title_parts[:1]))
+
+
+def _names_culture(topic: str) -> bool:
+    words = topic.split()
+    return bool(EVENTS.search(topic)) or not (_MUSIC.isdisjoint(words) and _ART.isdisjoint(words))
 
 
 def _find_subjects(title: str, text: str, enough: int) -> Subjects:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from gleanery.core.word_lists import phrase_pattern
-from gleanery.extract.entities.artists.billing import WITH, split_billing
+from gleanery.extract.entities.artists.billing import NO_FORMATION, WITH, split_billing
 from gleanery.extract.entities.artists.names import name_features, personal, phrases
 from gleanery.extract.entities.artists.setting import NameMention, Setting, Show
 from gleanery.extract.entities.drafts import as_text, values_at
@@ -16,7 +16,7 @@ _PRESENTS = re.compile(
 )
 _BRACKETED = re.compile(r"\([^()]*\)")
 _SUBTITLE = re.compile(
-    r" ?: |：| [–—|~-]+ |(?<=\w)[–—] | ?(?=[„“«「《])| (?=[\"‘'][^\W\d])"
+    rf" ?: |：| [–—|~-]+ {NO_FORMATION}|(?<=\w)[–—] | ?(?=[„“«「《])| (?=[\"‘'][^\W\d])"
     r"|(?<=[a-zß-ÿ]{4})(?<!feat)\. | (?=@ |at the |in der |im )"
 )
 _CUE = re.compile(
@@ -33,6 +33,7 @@ _SOLO_SHOW = re.compile(
     re.I,
 )
 _MORE_ACTS = re.compile(r" (?:\+|w/|with|feat\.) .*?(?= \d| ?$)")
+_NUMBERED = re.compile(r"(?i)#\d|\b(?:vol\.?|no\.|nr\.|part) ?\d|\b\d+(?:st|nd|rd|th)\b|edition")
 _MAX_TITLE = 300
 
 
@@ -58,6 +59,8 @@ def find_in_titles(setting: Setting) -> list[NameMention]:
     found: list[NameMention] = []
     for show in setting.shows:
         event = show.events[0]
+        if event.is_run and setting.is_site(name_key(event.name)):
+            continue  # a festival, on its own site
         headline = event.text("headline")  # the text's title may go on to name more acts
         title = headline if headline.startswith(event.name) else event.name
         if show.title_line is not None:
@@ -96,11 +99,13 @@ def _read_title(title: str, source: str, show: Show | None) -> Iterator[NameMent
     for number, segment in enumerate(segments):
         place = "title_later" if number else "title_start" if segments[1:] else "title_whole"
         parts += _read_segment(segment, place)
-    is_first_personal = False
+    is_first_personal, is_numbered = False, bool(_NUMBERED.search(title))
     for text, place in parts:
         names = split_billing(text)
         for billed in names:
             features = {"title": True, place: True, "among_names": len(names) > 1}
+            features["title_list"] = len(names) > 2
+            features["title_numbered"] = is_numbered and place in ("title_whole", "title_start")
             features["quoted"] = text[0] in "„“«「《\"‘'"
             features["after_person"] = is_first_personal and place == "title_later"
             yield NameMention.of(billed, features, source, show)

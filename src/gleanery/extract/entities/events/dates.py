@@ -148,7 +148,7 @@ def _make_anchor(page: TextPage, mention: Mention, styles: BlockStyles) -> DateA
     before = page.text[max(line.start, mention.start - 200) : mention.start]
     if page.is_boilerplate(holder) or not _may_be_event_day(page, mention, line, before):
         return None
-    if _is_in_hidden_menu(holder, line):
+    if _is_in_hidden_menu(holder, line) or page.is_in_pager(line):
         return None
     near = holder.with_ancestors(2)
     names = {word for element in near if element.length < 150 for word in class_words(element)}
@@ -229,6 +229,9 @@ def _label_above(page: TextPage, line: TextLine) -> str:
     if not line.start or len(above.text) >= 20 or above.block.tag in HEADINGS[:3]:
         return ""
     is_label = above.text.endswith(":") or above.block.tag in ("dt", "th")
+    is_label = is_label or (
+        above.block.tag in HEADINGS and bool(WHEN_LABEL.match(normalize(above.text)))
+    )
     parent = above.block.parent  # or the two are a pair, in an element of their own
     is_label = is_label or bool(
         parent

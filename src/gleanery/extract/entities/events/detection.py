@@ -23,13 +23,18 @@ from gleanery.extract.entities.events.records import (
 from gleanery.extract.entities.events.repeats import drop_repeats
 from gleanery.extract.entities.events.showings import find_showings
 from gleanery.extract.entities.events.styles import BlockStyles
-from gleanery.extract.entities.events.subjects import settle_subject
+from gleanery.extract.entities.events.subjects import (
+    drop_site_run,
+    find_festival_in_menu,
+    settle_subject,
+)
 from gleanery.extract.entities.events.title_features import PageNames
 from gleanery.extract.entities.events.titles import Title, find_titles
 from gleanery.extract.entities.events.wording import GROUP_SHOW, NOTHING_ON, TOUR
 from gleanery.extract.entities.events.years import assign_years
 from gleanery.extract.entities.page import TextPage
 from gleanery.extract.entities.venues import find_event_venue
+from gleanery.extract.entities.venues.places import names_a_town
 from gleanery.extract.entities.vocabulary import (
     EXHIBITIONS,
     TICKETS,
@@ -44,6 +49,7 @@ _MAX_DESCRIPTION = 2_000
 _MORE = re.compile(r"more|mehr|info|detail|plus|más|mais|meer|weiter", re.I)
 _MIN_PROBABILITY = 0.45
 _MAX_CONFIDENCE = 0.95  # the features cannot see that a layout is an unfamiliar one
+_IN_MENU_CONFIDENCE = 0.6  # set by judgement
 _MAX_EXHIBITION_TEXT = 600
 
 
@@ -52,9 +58,9 @@ def find_text_events(page: TextPage, marked: list[Draft]) -> list[Draft]:
     may_be_undated = not marked and _lists_exhibitions(page)
     styles = BlockStyles(page)
     anchors = find_anchors(page, styles)
-    if not anchors and not may_be_undated:
-        return []
-    titles, groups = find_candidates(page, styles, anchors, marked)
+    titles, groups = (
+        find_candidates(page, styles, anchors, marked) if anchors or may_be_undated else ([], [])
+    )
     events: list[Draft] = []
     accepted: list[EventRecord] = []
     for records in groups:
@@ -66,6 +72,8 @@ def find_text_events(page: TextPage, marked: list[Draft]) -> list[Draft]:
     events += _find_cancelled_undated(page, accepted, titles)
     if not events and may_be_undated:
         return _find_undated_exhibitions(page, titles)
+    if not (events or marked) and (festival := find_festival_in_menu(page)):
+        return list(make_events(page, [festival], [_IN_MENU_CONFIDENCE], []))
     return sorted(drop_repeats(events), key=lambda event: event.span or (0, 0))
 
 
@@ -74,6 +82,7 @@ def find_candidates(
 ) -> tuple[list[Title], list[list[EventRecord]]]:
     """The page's possible titles, and the groups of records that may be events."""
     assign_years(page, anchors)
+    anchors = drop_site_run(page, anchors)
     names = {name_key(event.name) for event in marked if event.name}
     outside_prose = [anchor for anchor in anchors if not anchor.is_prose]
     titles = find_titles(page, styles, outside_prose, names)
@@ -108,9 +117,12 @@ def make_events(
     page: TextPage, records: list[EventRecord], chances: list[float], titles: list[Title]
 ) -> Iterator[Draft]:
     """An event for each showing. `chances` are the probabilities that the records are events."""
+    is_tour = _is_tour(page, records)
     for record, chance in zip(records, chances, strict=True):
         if not NOTHING_ON.match(normalize(record.title.text)):
             for event in _make_showings(page, record, min(chance, _MAX_CONFIDENCE)):
+                if is_tour:
+                    event.props["name"] = _site_name(page) or event.name
                 _add_exhibition_title(page, event, titles)
                 yield event
 
@@ -118,7 +130,7 @@ def make_events(
 def _make_showings(page: TextPage, record: EventRecord, confidence: float) -> Iterator[Draft]:
     is_subject = record.title.is_heading
     shared = {
-        "name": _name_of(page, record),
+        "name": record.title.text,
         "url": page.document.url if is_subject else _find_link(page, record),
         "description": _find_description(page, record, is_subject),
     }
@@ -144,15 +156,24 @@ def _make_showings(page: TextPage, record: EventRecord, confidence: float) -> It
         )
 
 
-def _name_of(page: TextPage, record: EventRecord) -> str:
-    """Dates under a heading such as "Tour" are named after the performer whose site it is."""
-    if record.title.is_heading and TOUR.fullmatch(normalize(record.title.text)):
-        names = PageNames(page)
-        parts = [*page.title_parts, page.document.meta("og:site_name")]
-        return next(
-            (part for part in parts if part and names.is_site(name_key(part))), record.title.text
-        )
-    return record.title.text
+def _is_tour(page: TextPage, records: list[EventRecord]) -> bool:
+    """Whether they are the dates of the performer whose site it is, under a heading like "Tour"."""
+    first = records[0]
+    if first.title.is_heading:
+        return bool(TOUR.fullmatch(normalize(first.title.text)))
+    section = page.section_heading(min(first.title.start, first.anchors[0].start))
+    if not (page.is_home and "tour" in section and TOUR.fullmatch(section)):
+        return False
+    return all(
+        not record.title.features.get("heading")
+        and any(names_a_town(line.text) for line in page.lines.within(*record.span)[:8])
+        for record in records
+    )
+
+
+def _site_name(page: TextPage) -> str | None:
+    names, parts = PageNames(page), [*page.title_parts, page.document.meta("og:site_name")]
+    return next((part for part in parts if part and names.is_site(name_key(part))), None)
 
 
 def _find_link(page: TextPage, record: EventRecord) -> str | None:

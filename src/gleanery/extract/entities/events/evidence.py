@@ -15,6 +15,7 @@ from gleanery.extract.entities.events.wording import (
     PROFILE,
     SHOP,
     TOUR,
+    WEATHER,
     heads_a_list,
 )
 from gleanery.extract.entities.page import TextPage
@@ -23,7 +24,7 @@ from gleanery.extract.weights import Features, LinearModel
 
 EVENT_MODEL = LinearModel.load(__package__, "event_weights.toml")
 _SAMPLE_SIZE = 8
-_MAX_TEXT = 1_500
+_MAX_TEXT, _NEAR, _FAR = 1_500, 60, 500
 _DATED_PATH = re.compile(r"/20\d\d/[01]?\d/")
 
 
@@ -48,8 +49,10 @@ def group_features(
     features["oldest_first"] = max(order, 0)
     features["newest_first"] = max(-order, 0) * (1 - features["run"])
     features["all_on_one_day"] = len(records) > 3 and not steps and not features["round_time"]
+    features["weather_readings"] *= len(records) > 2  # one title may have a "98°"
     features["in_markup"] = any(record.title.features.get("in_markup") for record in records)
     features["repeats_a_day"] = _repeats_a_day(records, groups)
+    features["site_banner"] = _is_site_banner(page, records, groups)
     features["period_of_a_list"] = _is_period_of_a_list(records[0], groups)
     for name, holds in _context_features(page, records[0]).items():
         # An artist's "News" lists exhibitions, and no post has a first and a last day.
@@ -64,6 +67,21 @@ def _repeats_a_day(records: list[EventRecord], groups: list[list[EventRecord]]) 
         return False
     listed = (record for group in groups if len(group) > 2 for record in group)
     return any(one.anchors[0].mention.first == first.anchors[0].mention.first for one in listed)
+
+
+def _is_site_banner(
+    page: TextPage, records: list[EventRecord], groups: list[list[EventRecord]]
+) -> bool:
+    """Whether it is a lone line at the page's edge, and the page has other dates with a time."""
+    first, lines = records[0], page.content_lines
+    at = first.anchors[0].start
+    if len(records) > 1 or page.clocks_in(at - _NEAR, at + _NEAR):
+        return False
+    is_at_edge = any(line.start <= at < line.end for line in (*lines[:2], *lines[-2:]))
+    is_plain = not (first.title.features.get("heading") or first.title.element.link)
+    is_plain = abs(at - first.title.start) > _FAR if first.title.is_heading else is_plain
+    others = (group[0] for group in groups if group is not records)
+    return is_at_edge and is_plain and any(page.clocks_in(*other.span) for other in others)
 
 
 def _is_period_of_a_list(record: EventRecord, groups: list[list[EventRecord]]) -> bool:
@@ -103,6 +121,7 @@ def _text_features(page: TextPage, record: EventRecord) -> dict[str, float]:
         "event_words": bool(HAPPENING.search(text[:400])),
         "post_words": bool(POST.search(text)),
         "shop_words": bool(SHOP.search(text)),
+        "weather_readings": len(written) < 200 and bool(WEATHER.search(written)),
         "deadline_words": bool(DEADLINE.search(normalize(record.title.text))),
         "short_price": len(written) < 400 and bool(PRICE.search(written)),
     }

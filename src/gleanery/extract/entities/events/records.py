@@ -146,7 +146,9 @@ class Pairer:
         self._page, self.anchors, self._styles, self._days = page, anchors, styles, days
         self._dated = _count_within([anchor.holder for anchor in anchors])
         heading = page.section_heading(anchors[0].start)
-        self._is_tour = styles.has_subject and bool(PERFORMANCES.fullmatch(heading))
+        self._is_tour = (
+            styles.has_subject and not page.is_home and bool(PERFORMANCES.fullmatch(heading))
+        )
         """Whether these are the dates of the page's subject, with a town or a hall beside each."""
 
     def options(self, wanted: list[DateAnchor]) -> list[list[EventRecord]]:
@@ -195,6 +197,12 @@ class Pairer:
                 features["has_a_nearer_date"] = is_taken and not (is_series or title.is_heading)
                 features["after_all_its_dates"] = (
                     len(anchors) > 1 and title.start > anchors[-1].end and _gap(record) > 10
+                )
+                features["subject_of_labelled_date"] = (
+                    title.is_heading and len(self.anchors) == 1 and anchors[0].is_labelled
+                )
+                features["home_heading_for_many"] = (
+                    self._page.is_home and title.is_heading and len(anchors) > 2
                 )
                 features["several_runs"] = len(runs) > 1
                 features["site_name_for_many"] = len(anchors) > 1 and title.features["site_name"]

@@ -1,21 +1,25 @@
 """The event that a page is about, where pairing its dates with its titles does not show it."""
 
 import re
+from dataclasses import replace
 from datetime import date
 
 from gleanery.core.values.dates.calendars import Day
 from gleanery.extract.entities.drafts import Draft
 from gleanery.extract.entities.events.dates import DateAnchor
 from gleanery.extract.entities.events.records import EventRecord, has_subject
+from gleanery.extract.entities.events.title_features import PageNames
 from gleanery.extract.entities.events.titles import Title
 from gleanery.extract.entities.events.wording import FESTIVAL, heads_a_list
 from gleanery.extract.entities.page import TextPage
-from gleanery.extract.entities.vocabulary import is_genre, normalize
+from gleanery.extract.entities.vocabulary import VENUES, is_generic, is_genre, name_key, normalize
+from gleanery.html.tree import Element
 
 _PROSE_REACH = 1_500
 _BANNER_LINES = 12
 _LONGEST_FESTIVAL = 31
 _SURE_TITLE = 3.0
+_FESTIVAL_MENU = frozenset(("line up", "lineup", "camping", "passes"))
 
 Groups = list[list[EventRecord]]
 
@@ -45,6 +49,9 @@ def _find_festival(page: TextPage, anchors: list[DateAnchor], groups: Groups) ->
     """A festival's banner gives its days, and leaves its name to a logo and the page's title."""
     names = [name for name in page.title_parts if FESTIVAL.search(normalize(name))]
     names = [name for name in names if not (is_genre(name) or heads_a_list(name))]
+    is_at_home = page.is_home and not _FESTIVAL_MENU.isdisjoint(page.menu_entries)
+    if is_at_home and not names:
+        names = [name for name in page.title_parts if PageNames(page).is_site(name_key(name))]
     if len(names) != 1 or not anchors or not (last := anchors[0].mention.last):
         return None
     anchor, top = anchors[0], page.content_lines[:_BANNER_LINES]
@@ -53,12 +60,65 @@ def _find_festival(page: TextPage, anchors: list[DateAnchor], groups: Groups) ->
         return None
     for group in groups:
         if (record := group[0]).anchors[0] is anchor:
-            if len(group) > 1 or record.score >= _SURE_TITLE or record.title.element.link:
+            is_slogan = is_at_home and name_key(names[0]) not in name_key(record.title.text)
+            is_sure = record.score >= _SURE_TITLE and not is_slogan
+            if len(group) > 1 or is_sure or record.title.element.link:
                 return None
+    return _make_festival(page, names[0], anchor)
+
+
+def find_festival_in_menu(page: TextPage) -> EventRecord | None:
+    """The event whose own site this is, where the site's menu or header gives its days."""
+    for mention in page.dates.mentions[:1]:
+        line, holder = page.lines.line_at(mention.start), page.lines.holder_at(mention.start)
+        top = page.lines.all[:_BANNER_LINES]
+        if line not in top or mention.start > line.start + 1 or holder.link or mention.is_weak:
+            continue
+        anchor, site = DateAnchor(replace(mention), holder, ()), PageNames(page)
+        is_in_menu = page.is_boilerplate(holder) or _is_in_site_header(page, holder)
+        if is_in_menu and mention.first.year and _is_short_run(anchor):
+            for name in (*page.title_parts, *(one.text for one in top)):
+                if site.is_site(name_key(name)) and not VENUES.search(normalize(name)):
+                    return _make_festival(page, name, anchor)
+    return None
+
+
+def drop_site_run(page: TextPage, anchors: list[DateAnchor]) -> list[DateAnchor]:
+    """Without a festival's days in the site's header, on a page about something else."""
+    heading = page.heading
+    if heading is None or not anchors or not _is_short_run(run := anchors[0]):
+        return anchors
+    start, name = page.lines.span(heading)[0], heading.text
+    if run.end > start or is_generic(name) or heads_a_list(name):
+        return anchors
+    if PageNames(page).is_site(name_key(name)) or FESTIVAL.search(normalize(name)):
+        return anchors
+    if _is_in_site_header(page, run.holder) and not page.is_home:
+        return anchors[1:]
+    if len(anchors) < 2 or anchors[1].start < start or anchors[1].is_opening:
+        return anchors
+    is_apart = page.lines.number_at(start + 1) - page.lines.number_at(run.end) > 2
+    first, last = run.mention.first, run.mention.last or run.mention.first
+    is_during = first.to_date() <= anchors[1].mention.first.to_date() <= last.to_date()
+    return anchors[1:] if is_apart and is_during else anchors
+
+
+def _is_in_site_header(page: TextPage, element: Element) -> bool:
+    above = element.with_ancestors()
+    if any(one.tag in ("main", "article") for one in above):
+        return False
+    headers = (one for one in above if one.tag in ("header", "nav"))
+    return any(not (page.heading and header.contains(page.heading)) for header in headers)
+
+
+def _is_short_run(anchor: DateAnchor) -> bool:
+    first, last = anchor.mention.first, anchor.mention.last
+    return bool(last and first.day and (last.to_date() - first.to_date()).days < _LONGEST_FESTIVAL)
+
+
+def _make_festival(page: TextPage, name: str, anchor: DateAnchor) -> EventRecord:
     line, features = page.lines.line_at(anchor.start), {"site_name": 1}
-    title = Title(
-        anchor.start, anchor.end, names[0], anchor.holder, (), features, _SURE_TITLE, True
-    )
+    title = Title(anchor.start, anchor.end, name, anchor.holder, (), features, _SURE_TITLE, True)
     return EventRecord(
         title, [anchor], (line.start, line.end + 200), anchor.holder, score=_SURE_TITLE
     )

@@ -13,6 +13,7 @@ from gleanery.extract.entities.vocabulary import (
     is_address,
     is_genre,
     is_venue_word,
+    links_to_a_venue,
     name_key,
     normalize,
     word_pattern,
@@ -99,6 +100,7 @@ def markup_features(page: TextPage, element: Element, text: str) -> dict[str, fl
         slug, key = name_key(unquote(link.get("href")[-200:])), name_key(text)[:20]
         features["link_to_home"] = bool(url) and urlsplit(url)[2:4] == ("/", "")
         features["link" if link.length < room else "part_of_link"] = 1
+        features["link_to_venue"] = links_to_a_venue(element)
         features["in_link_address"] = len(key) > 3 and key in slug
     return features
 

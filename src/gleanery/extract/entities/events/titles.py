@@ -21,6 +21,7 @@ from gleanery.extract.entities.events.title_features import (
 from gleanery.extract.entities.events.wording import OPENING_NIGHT
 from gleanery.extract.entities.page import Span, TextLine, TextPage
 from gleanery.extract.entities.vocabulary import (
+    VENUE_CLASSES,
     class_words,
     is_generic,
     name_key,
@@ -198,6 +199,8 @@ class _TitleFinder:
                 features["one_of_a_bill"] = any(
                     _is_next_act(self._page, (start, end), p[1:3]) for p in others
                 )
+                if features["one_of_a_bill"] and is_first and is_named:  # the bill is the title
+                    yield from self._make_title(*pieces[0], (*style, "bill"), {"title_class": 1})
             elif start in {first for first, _ in pieces} and end in {last for _, last in pieces}:
                 features = {"holds_a_date": 1.0}
             else:
@@ -273,12 +276,19 @@ class _TitleFinder:
         features = {**place, **markup_features(page, element, text), **wording_features(text)}
         features |= self._names.features(key)
         features["in_markup"] = is_marked
+        features["labelled_as_place"] = self._is_labelled_as_place(start)
         features["before_colon"] = (
             bool(_COLON.search(page.text, end - 1, end + 1)) and text.count(" ") < 3
         )
         is_heading = page.heading.contains(element) if page.heading else self._names.is_subject(key)
         score = TITLE_MODEL.log_odds(features)
         yield Title(start, end, text, element, style, features, score, is_heading, notice)
+
+    def _is_labelled_as_place(self, start: int) -> bool:
+        """Whether a word such as "Location" stands alone before it, and heads no column."""
+        label = self._page.text[max(0, start - 16) : start].rstrip().rpartition("\n")[2]
+        is_label = label.rstrip(" :").lower() in VENUE_CLASSES
+        return is_label and not self._page.lines.holder_at(start - 2).cell
 
     def _is_marked(self, text: str) -> bool:
         return bool(self._marked) and name_key(text) in self._marked

@@ -30,10 +30,9 @@ from gleanery.extract.entities.venues.places import (
     undated,
     without_towns,
 )
-from gleanery.extract.entities.vocabulary import name_key, word_set
+from gleanery.extract.entities.vocabulary import VENUE_CLASSES, links_to_a_venue, name_key
 from gleanery.html.tree import Element, split_words
 
-_VENUE_CLASSES = word_set("venue_classes")
 _BILLING = re.compile(
     r"(?:with|mit|avec|support|plus|featuring|by|presented|curated)\b|w/|\+", re.I
 )
@@ -80,6 +79,16 @@ def _candidates(
     for line in lines[:20]:
         if len(line.text) >= _MAX_SHORT_LINE:
             yield place_in_sentence(page, line)
+    if page.lists_venues:  # its events are in several places, so each card names one
+        yield _place_below_title(page, near, title)
+
+
+def _place_below_title(page: TextPage, near: list[TextLine], title: Title) -> NamedPlace | None:
+    for line in (one for one in near[:_MAX_CARD_LINES] if one.start > title.end):
+        if parts := split_parts(undated(page, line)):
+            is_place = len(parts) == 1 and is_name(parts[0]) and is_proper_name(parts[0])
+            return NamedPlace(parts[0], "below", at=line.start) if is_place else None
+    return None
 
 
 def labelled_places(lines: list[TextLine]) -> Iterator[NamedPlace | None]:
@@ -110,6 +119,8 @@ def _column_head(cell: Element) -> str:
 def _classed_places(page: TextPage, span: Span, title: Title) -> Iterator[NamedPlace | None]:
     for run in page.lines.runs_in(*span)[:200]:
         element: Element | None = run.holder
+        if links_to_a_venue(run.holder) and not run.start <= title.start < run.end:
+            yield parse_place(page.text[run.start : run.end], "class", run.start)
         for _ in range(3):
             if element is None or element.length >= 200:
                 break
@@ -126,7 +137,7 @@ def _classed_places(page: TextPage, span: Span, title: Title) -> Iterator[NamedP
 def _is_venue_class(marks: tuple[str, ...]) -> bool:
     names = (mark.rpartition("=")[2][:80] for mark in marks[:12])
     words = (split_words(name) for name in names if not name.startswith(".place-"))
-    return any(not _VENUE_CLASSES.isdisjoint(some) for some in words)
+    return any(not VENUE_CLASSES.isdisjoint(some) for some in words)
 
 
 def _places_near_title(

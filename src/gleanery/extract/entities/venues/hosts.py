@@ -39,6 +39,7 @@ from gleanery.extract.weights import Features
 
 _GALLERY = re.compile(r"(?i)\b(?:gallery|theat(?:er|re)|auditorium)\b")
 """What a house calls the rooms that it names after donors."""
+_GUESSES = {"venue_word", "town", "title", "slot", "below"}
 _MIN_SLOT_SHARE = 0.25
 _MAX_NAMESAKES = 20
 
@@ -195,6 +196,7 @@ def host_features(host: Host, setting: HostSetting) -> Features:
         "festival_name": is_festival(name),
         "other_body_name": NOT_A_VENUE.occur_in(name) and not has_venue_word(name),
         "person_name": is_plain and is_person_name(name),
+        "person_below_title": cues == {"below"} and is_plain and is_person_name(name),
         "not_a_proper_name": not is_proper_name(name),
         "extra_words": min(4, max(0, name.count(" ") - 4)),
         "has_address": has_address,
@@ -207,7 +209,7 @@ def host_features(host: Host, setting: HostSetting) -> Features:
         "own_site_same_address": setting.own_site * is_at_home,
         "own_site_room": setting.own_site * is_room(name),
         "named_like_owner": not setting.own_cues.isdisjoint(cues & {"markup", "label", "class"}),
-        "own_site_guess": setting.own_site * (cues <= {"venue_word", "town", "title", "slot"}),
+        "own_site_guess": setting.own_site * (cues <= _GUESSES),
         "own_site_cv": setting.own_site * (cues == {"cv"}),
         "title_on_artists_site": "title" in cues and setting.is_artists_site,
         "not_about_events": not setting.is_about_events and cues.isdisjoint(("cv", "markup")),

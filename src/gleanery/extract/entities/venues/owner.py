@@ -35,6 +35,7 @@ _ROSTER, _SHOWS, _CURRENT, _PAST, _OWN_WORK = map(
 _THE_FESTIVAL = re.compile(
     r"\b(?:[Tt]h(?:e|is)|[Dd](?:as|es|u)|[Ll]e|[Ee]l|[Ii]l|[Hh]et) [Ff]estival"
 )
+_FESTIVAL_ENTRIES = Terms(WORDS["lists"]["festival_entries"]).whole
 _DESCRIPTIONS = {name: Terms(entry) for name, entry in WORDS["descriptions"].items()}
 _PERFORMER_KINDS = frozenset(("Person", "MusicGroup", "PerformingGroup"))
 _MENU_ENTRIES = 80
@@ -83,6 +84,9 @@ def owner_features(
         "evening_events": sum(e.start[11:13] >= "18" for e in events[:_SAMPLE])
         / max(len(events[:_SAMPLE]), 1),
         **menus,
+        "house_with_artists": has_venue_word(name) and not _ROSTER.isdisjoint(page.topic.split()),
+        "lists_venues": page.lists_venues and not is_house,
+        "festival_entry": not (is_house or _FESTIVAL_ENTRIES.isdisjoint(page.menu_entries)),
         "speaks_of_festival": bool(_THE_FESTIVAL.search(page.text[:3_000])),
         "states_a_host": bool(host and not is_owner(host.name, name) and not is_room(host.name)),
         **_event_features(name, places, is_house),
@@ -119,7 +123,7 @@ def _event_features(name: str, places: Sequence[NamedPlace | None], is_house: bo
     named = [place for place in places if place and not is_vague(place)]
     own = {other for other in {place.name for place in named} if is_owner(other, name)}
     others = [p for p in named if p.name not in own and (p.has_town or not is_room(p.name))]
-    away = [place for place in others if place.cue != "venue_word" or place.has_town]
+    away = [place for place in others if place.cue not in ("venue_word", "below") or place.has_town]
     towns = [place for place in places if place and (place.has_town or is_vague(place))]
     count = max(len(places), 1)
     return {

@@ -26,7 +26,7 @@ from gleanery.html.tree import Element
 
 Cue = Literal[
     "markup", "label", "class", "at", "address", "town", "venue_word", "title", "prose", "slot",
-    "cv", "headline",
+    "cv", "headline", "below",
 ]  # fmt: skip
 """What shows that a text names a place."""
 
@@ -36,6 +36,7 @@ READING = "readPlace"
 LABEL = re.compile(rf"(?:^|(?<=[|·•] ))(?:{phrase('label')} ?(?:[:?：] *|$)|📍 *)")
 TAKES_PLACE = re.compile(rf"\b{phrase('takes_place')}\b")
 _BREAK = re.compile(r" *(?:[,;|·•()\[\]\n]|(?<!\S)[–—/@-]+(?!\S)|[–—]) *")
+_BUTTON = re.compile(r"(?i)(?: (?:(?:buy|get) )?tickets| rsvp| sold out| more info)+$")
 _WORD = r"(?:St\.|[A-Z]\.|[A-ZÀ-ÞČŁŠŽ][\w'’&-]*+|[ld]['’][A-ZÀ-Þ]\w+)"
 _JOINER = "|".join(sorted(JOINERS.whole - {"and", "und", "et", "y", "en"} | {"für", "&"}))
 _AT = re.compile(
@@ -83,7 +84,7 @@ def is_nowhere(name: str) -> bool:
 def split_parts(text: str) -> list[str]:
     """The parts between commas, dashes and the like. "Lido in Berlin" has two."""
     parts = []
-    for part in _BREAK.split(text):
+    for part in _BREAK.split(_BUTTON.sub("", text)):
         name, *town = _IN_TOWN.split(part.strip(" :"), maxsplit=1)
         parts += [name, *town] if town and is_locality(town[0].rstrip(".")) else [part.strip(" :")]
     return [part if part.count(".") > 1 else part.rstrip(".") for part in parts if part]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import log1p
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from gleanery.extract.entities.drafts import VENUE_KINDS, Draft
 from gleanery.extract.entities.markup import PageMarkup
@@ -21,6 +21,8 @@ from gleanery.extract.entities.venues.domains import (
     without_topic,
 )
 from gleanery.extract.entities.venues.names import (
+    WORDS,
+    Terms,
     has_place_word,
     has_venue_word,
     is_any_of,
@@ -39,7 +41,7 @@ from gleanery.extract.entities.venues.places import (
     address_lines,
     place_before_address,
 )
-from gleanery.extract.entities.vocabulary import is_generic, name_key
+from gleanery.extract.entities.vocabulary import is_generic, name_key, normalize
 from gleanery.extract.weights import Features
 from gleanery.html.tree import Element
 
@@ -54,12 +56,14 @@ _RIGHTS = re.compile(r"(?i)[™®]| (?:all rights?|alle rechte|tous droits|todos
 _TRAILING_YEARS = re.compile(r"[ ,]+(?:19|20)\d\d(?: ?[-–] ?\d{2,4})?$")
 _PADDING = re.compile(rf"\b{phrase('name_padding')}\b")
 _SLOGAN_BREAK = re.compile(r": |, |：|(?<=[\u3040-\u9fff])-|(?<=\w{3})[.!] ")
-_HOME_PATH = re.compile(r"(?:/[a-z]{2})?/?(?:index\.\w+)?")
 _LOGO_NAMES = ("logo", "brand", "site-title", "site-name", "sitename", "sitetitle")
 _SITE_WIDE = (
     "site_name_tag", "marked_site", "marked_owner", "title_alone", "title_end", "logo", "copyright",
     "address_block", "is_domain", "within_domain", "holds_domain", "akin_to_domain",
 )  # fmt: skip
+_GOVERNING_BODIES, _PARENT_BODIES = (
+    Terms(WORDS["lists"][name]) for name in ("governing_bodies", "parent_bodies")
+)
 _MAX_TEXT = 200
 _MAX_LOGO = 140
 _LOGO_TAGS = frozenset(("a", "img", "div", "h1", "h2", "p", "span"))
@@ -114,9 +118,12 @@ def find_site_names(
         add("domain_only", labels[0].replace("-", " ").title())
     subjects = {name_key(event.name) for event in events[:50]}
     foot = {line.text.casefold() for line in page.lines.all[-_FOOT_LINES:]}
+    slug = name_key(unquote(urlsplit(page.document.url).path.rstrip("/").rpartition("/")[2][:200]))
+    has_house = any(map(has_venue_word, spellings.values()))
     found = []
     for key, name in spellings.items():
         kin = [k for k, other in spellings.items() if k != key and is_same_venue(name, other)]
+        is_slug = name_key(name) == slug and key not in domains
         features = {
             **dict.fromkeys(sources[key], 1.0),
             **domain_features(name, domains),
@@ -126,6 +133,8 @@ def find_site_names(
             "only_in_text": sources[key] == {"in_text"},
             "venue_in_title": "title_start" in sources[key] and _is_title_of_house(name, subjects),
             "signs_page": name.casefold() in foot,
+            "parent_body": has_house and not has_venue_word(name) and _PARENT_BODIES.occur_in(name),
+            "names_the_page": is_slug and not has_place_word(name),
             "is_event": name_key(name) in subjects,
         }
         found.append(SiteName(name, features))
@@ -156,7 +165,7 @@ def _stated_names(page: TextPage, markup: PageMarkup) -> Iterator[tuple[str, str
     yield "site_name_tag", meta("og:site_name") or meta("application-name")
     for thing in marked_owners(markup)[:6]:
         yield "marked_site" if "WebSite" in thing.kinds else "marked_owner", thing.name
-    is_home = bool(_HOME_PATH.fullmatch(urlsplit(page.document.url).path))
+    is_home = page.is_home
     heading = page.heading.text if page.heading else ""
     named = [part for part in parts if not is_generic(part)]
     for part in named[:5]:
@@ -209,9 +218,19 @@ def _names_in(text: str) -> tuple[str, ...]:
     """The parts of "Welcome to Kelder: live music | Home" that could be a name."""
     text = _PADDING.sub("", _RIGHTS.sub("", _COPYRIGHT_SIGN.sub("", text)))
     parts = (one for part in split_page_title(text)[:3] for one in _SLOGAN_BREAK.split(part)[:2])
-    names = (without_legal_form(part.strip(" ,:.!-–|'’")) for part in parts)
+    names = (_without_body(without_legal_form(part.strip(" ,:.!-–|'’"))) for part in parts)
     brief = (name for name in names if 1 < len(name) < MAX_NAME and not WEB_ADDRESS.search(name))
     return tuple(name for name in brief if not (is_generic(name) or is_locality(name)))
+
+
+def _without_body(name: str) -> str:
+    """The "Fondazione Teatro Lume" runs the Teatro Lume, but a "Fondazione Lume" is the venue."""
+    words = name.split()
+    for count in (3, 2, 1):
+        rest = " ".join(words[count:])
+        if " " in rest and normalize(" ".join(words[:count])) in _GOVERNING_BODIES:
+            return rest if has_venue_word(rest) and rest[0].isupper() else name
+    return name
 
 
 def _form_features(name: str, is_domain: bool) -> Features:
