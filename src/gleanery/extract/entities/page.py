@@ -303,7 +303,10 @@ class PageLines:
 
     def around(self, start: int, end: int) -> Element:
         """The smallest element that holds all of the span."""
-        first, last = self.holder_at(start), self.holder_at(max(start, end - 1))
+        run = self.runs[min(bisect_right(self._run_ends, start), len(self.runs) - 1)]
+        if end <= run.end:  # the commonest case
+            return run.holder
+        first, last = run.holder, self.holder_at(end - 1)
         return first if first is last else first.common_ancestor(last)
 
     def _walk(self) -> None:
@@ -334,6 +337,9 @@ class PageLines:
             self._bounds.append((self._line_start, self._length, self._block))
 
     def _add(self, raw: str, holder: Element, block: Element) -> None:
+        if raw.isspace():  # as half of all text nodes are
+            self._gap = self._gap or " "
+            return
         text = clean(raw)[:_MAX_TEXT]
         gap = self._gap or (" " if raw[:1].isspace() else "")
         if not text:

@@ -264,7 +264,9 @@ class Lineups:
 
     def _links_in(self, line: TextLine) -> list[str]:
         lines = self._page.lines
-        links = dict.fromkeys(run.holder.link for run in lines.runs_in(line.start, line.end))
+        if len(runs := lines.runs_in(line.start, line.end)) < 2:
+            return []
+        links = dict.fromkeys(run.holder.link for run in runs)
         return [lines.text_of(link) for link in links if link] if len(links) > 1 else []
 
     def _is_linked(self, line: TextLine) -> bool:
@@ -348,6 +350,7 @@ def _is_other_credit(text: str) -> bool:
     return not OTHER_CREDITS.isdisjoint(normalize(text).split())
 
 
+@lru_cache(maxsize=4096)
 def _is_list(text: str) -> bool:
     """Whether it is short, or made of names, and not a sentence."""
     words = text.split()

@@ -165,7 +165,7 @@ class Setting:
         return {
             "in_prose": bool(places),
             "surname_in_prose": is_surname and len([*_find_whole(prose, surname, 5)]) > len(places),
-            "called_artist": not TRADES.isdisjoint(_words_of(around)),
+            "called_artist": bool(places) and not TRADES.isdisjoint(_words_of(around)),
             "has_own_link": len(key) > 5 and key in self._link_targets,
         }
 

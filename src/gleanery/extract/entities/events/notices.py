@@ -31,6 +31,7 @@ _STATE_ATTRIBUTES = re.compile(r"data-(?:[\w-]*-)?(?:event)?(?:status|state)")
 _SCREEN_READER_CLASS = re.compile(r"sr-only|screen-reader|visually-?hidden")
 _BEFORE_A_DATE = frozenset(("", "is", "on", "am", "ist", "ist der", "le", "el", "il", "op"))
 _LONGEST_OWN_LINE = 160
+_BATCH = 20
 
 
 class PlacedNotice(NamedTuple):
@@ -96,10 +97,18 @@ def elements_that_may_state(page: TextPage) -> list[Element]:
     """One test of all the page's attributes nearly always leaves only its hidden elements."""
     elements = page.tree.elements
     pairs = {pair for element in elements for pair in element.attributes.items()}
+    pairs = {pair for pair in pairs if pair[0] in ("class", "alt") or pair[0][:5] == "data-"}
     if not _may_name_a_status(pairs):
         return [element for element in elements if element.hidden]
-    telling = {pair for pair in pairs if _may_name_a_status([pair])}
+    telling = set(_telling_pairs(list(pairs)))
     return [e for e in elements if e.hidden or not telling.isdisjoint(e.attributes.items())]
+
+
+def _telling_pairs(pairs: list[tuple[str, str | None]]) -> list[tuple[str, str | None]]:
+    """Those that may name a status. They are few, so the others are ruled out many at a time."""
+    batches = (pairs[at : at + _BATCH] for at in range(0, len(pairs), _BATCH))
+    left = (pair for batch in batches if _may_name_a_status(batch) for pair in batch)
+    return [pair for pair in left if _may_name_a_status([pair])]
 
 
 def _may_name_a_status(attributes: Collection[tuple[str, str | None]]) -> bool:

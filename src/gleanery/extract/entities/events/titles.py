@@ -89,6 +89,7 @@ def _merge_spans(spans: list[Span]) -> list[Span]:
     return merged
 
 
+@lru_cache(maxsize=4096)  # halls, prices and genres recur
 def clean_title(text: str) -> tuple[str, StatusNotice | None]:
     """The title without marks such as "Sold out", and any notice that the event is off."""
     title, notice = split_title(" ".join(text.split()))
