@@ -127,7 +127,7 @@ def fit(pages: Sequence[LabelledPage]) -> ContentModels:
 
 
 def score_left_out(pages: Sequence[LabelledPage]) -> dict[str, float]:
-    scores = {}
+    scores: dict[str, float] = {}
     for sites in site_folds([page.site for page in pages]):
         models = fit([page for page in pages if page.site not in sites])
         scores |= {page.url: page.score(models) for page in pages if page.site in sites}

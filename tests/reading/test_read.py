@@ -110,6 +110,14 @@ def test_running_headers_and_page_numbers_are_left_out():
     assert read_page(bound(*pages), URL).markdown == "\n\n".join(("Harbour Board", *texts))
 
 
+def test_a_running_header_goes_though_it_ends_in_a_number():
+    texts = ("The wind rose.", "It rained.", "It cleared.")
+    pages = [[(8, "Bulletin 12"), (10, text)] for text in texts]
+    pages[0].insert(1, (20, "The Pier"))
+    markdown = read_page(bound(*map(pdf, pages)), URL).markdown
+    assert markdown == "\n\n".join(("# The Pier", *texts))
+
+
 def test_a_scanned_page_among_others_is_named():
     page = read_page(bound(pdf(REPORT), scan=True), URL)
     assert TWO in page.markdown

@@ -7,6 +7,7 @@ from gleanery.core.text import clean
 from gleanery.core.word_lists import words_in
 from gleanery.extract.content.wording import (
     BY,
+    BY_IF_PUBLISHED,
     DATE,
     PUBLISHED,
     REVISED,
@@ -63,7 +64,10 @@ def credits_another(line: str) -> bool:
 
 def names_after_by(line: str) -> list[str]:
     """The names in a line such as "Posted on 3 May 2024 by Ada Reyl and Bo Lund in News"."""
-    for found in BY.finditer(line):
+    marks = list(BY.finditer(line))
+    if PUBLISHED.match(line):
+        marks += BY_IF_PUBLISHED.finditer(line)
+    for found in marks:
         before = SEPARATOR.split(line[: found.start()])[-1].strip()
         opens = not before or PUBLISHED.match(before) or DATE.match(before)
         if not opens or _OTHER_CREDIT.search(before):

@@ -6,6 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 
+from gleanery.core.text import label_key
+from gleanery.core.word_lists import words_in
+from gleanery.extract.content.threads import find_thread
+from gleanery.extract.content.wording import SEPARATOR, WORDS
 from gleanery.html.document import Document
 from gleanery.html.sections import find_main_heading
 from gleanery.html.text import is_inline, is_panel, is_undisplayed
@@ -14,6 +18,7 @@ from gleanery.html.tree import HEADINGS, Element
 SCALES = {"near": 150, "around": 800, "region": 4000}
 """Each block is seen with the smallest element round it that has this much text."""
 _TEXT_TAGS = frozenset((*HEADINGS, "p", "pre", "li", "dt", "dd", "td", "th"))
+_SHOP_BUTTONS = words_in(WORDS["shop_buttons"])
 _PROSE_LENGTH = 80
 _MAX_HIDDEN_NOTE = 400
 _MAX_CELL = 1000
@@ -64,11 +69,12 @@ class BlockPage:
         self._revealed = {e for one in revealed if one.hidden for e in one.with_ancestors()}
         self.document = document
         self.elements = document.tree.elements
-        self.heading = find_main_heading(document)
+        self.heading = _find_title(document)
+        self.thread = find_thread(document, self.heading)
         self.owners: list[Element] = []
         """By index, the element whose block each element's text is a part of."""
         self.unseen: list[bool] = []
-        """By index, whether an element is hidden for good, or is only for screen readers."""
+        """By index, whether an element is hidden for good, for screen readers, or a mere button."""
         self.units: list[Element | None] = []
         """By index, the table of data or else the outermost list that each element is in."""
         self._find_owners()
@@ -112,12 +118,21 @@ class BlockPage:
             is_whole = outer.tag == "pre" or outer.tag in HEADINGS
             # A custom element in a sentence is a part of it.
             is_part = is_inline(tag) or ("-" in tag and parent.own_text)
+            is_part = is_part and not (tag == "a" and _is_card(element, parent))
             owners.append(outer if is_whole or is_part else element)
             is_unseen = _is_unseen(element, parent) and element not in self._revealed
-            unseen.append(unseen[parent.index] or is_unseen)
+            unseen.append(unseen[parent.index] or is_unseen or self._is_control(element, parent))
             unit = self.units[parent.index]
             is_list = unit is None and tag in ("ul", "ol", "dl")
             self.units.append(element if is_list or self._is_data_table(element) else unit)
+
+    def _is_control(self, element: Element, parent: Element) -> bool:
+        if self.thread and element in self.thread.controls:
+            return True
+        if element.tag not in ("a", "button") or not 0 < element.length < 30:
+            return False
+        is_in_sentence = parent.own_text and parent.tag in ("p", "li")
+        return not is_in_sentence and element.text.lower() in _SHOP_BUTTONS
 
     def _is_data_table(self, element: Element) -> bool:
         """Whether it has rows and columns of values, and does not merely lay out the page."""
@@ -155,6 +170,26 @@ class BlockPage:
         for block in blocks.values():
             block.text = " ".join(block.pieces)
         return list(blocks.values())
+
+
+def _find_title(document: Document) -> Element | None:
+    """The main heading. A section's does not outrank the `h1` by sharing a word with the title."""
+    heading = find_main_heading(document)
+    if heading is None or heading.tag == "h1":
+        return heading
+    stated = SEPARATOR.split(document.title) + SEPARATOR.split(document.meta("og:title"))
+    if label_key(heading.text) in map(label_key, stated):
+        return heading
+    own = document.tree.elements_of(document.parser.css("main h1, article h1"))
+    is_sole = len(own) == 1 and own[0].length and own[0].index < heading.index
+    return own[0] if is_sole and not own[0].hidden else heading
+
+
+def _is_card(link: Element, parent: Element) -> bool:
+    """Whether a link is a whole item among others, whose text is no part of its parent's."""
+    if parent.own_text or link.length == parent.length or len(link.children) < 2:
+        return False
+    return any(child.length and not is_inline(child.tag) for child in link.children)
 
 
 def _is_unseen(element: Element, parent: Element) -> bool:

@@ -27,11 +27,17 @@ from gleanery.extract.content.wording import (
     REVISED,
     SEPARATOR,
     compile_phrases,
+    is_named_date,
 )
 from gleanery.html.structured_data import Metadata
 from gleanery.html.tree import HEADINGS, Element, split_words
 
 _EVENT, _ADMISSION = compile_phrases("events"), compile_phrases("admission")
+_ARTICLE = compile_phrases("articles")
+_START_TIME = re.compile(
+    r"(?i)(?<![\d:.])(?:\d\d?(?:[:.][03]0)? ?(?:[ap]\.?m\b|uhr|uur)|\d\d? ?h(?:[03]0)?\b"
+    r"|(?:1\d|2[0-3]):[03]0(?![\d:]))"
+)
 _CITATION_DATES = """citation_publication_date citation_date citation_online_date citation_year
     dc.date.issued dc.issued dc.date eprints.date""".split()
 _OTHER_DATES = "article:published_time datepublished uploaddate parsely-pub-date date".split()
@@ -43,7 +49,7 @@ _FOREIGN_PARTS = (FRAME_PARTS | {"named_related", "named_reviews", "in_card", "i
 }
 _BLOCKS_BEFORE, _BLOCKS_AFTER = 4, 10
 _MAX_LINE = 200
-_MIN_ARTICLE = 80
+_MIN_ARTICLE, _LONG_ARTICLE = 80, 1500
 
 
 def date_from_url(url: str) -> str | None:
@@ -61,7 +67,10 @@ class Byline:
     def __init__(self, page: BlockPage, parts: PageParts, content: list[Block]) -> None:
         self._page, self._parts, self._content = page, parts, content
         self._document = page.document
-        self.metadata = Metadata(page.document)
+
+    @cached_property
+    def metadata(self) -> Metadata:
+        return Metadata(self._document)
 
     @cached_property
     def title(self) -> str:
@@ -106,6 +115,14 @@ class Byline:
         content = set(self._content)
         return [block.shown for block in self._lines if block not in content]
 
+    @property
+    def subject_dates(self) -> list[Block]:
+        """The lines by the title that are marked as dates, and are not that of publishing."""
+        content = set(self._content)
+        lines = [b for b in self._lines if b not in content and is_named_date(b.element)]
+        lines = [b for b in lines if not (PUBLISHED.search(b.text) or REVISED.search(b.text))]
+        return lines if lines and (self._is_event or self.date is None) else []
+
     def _is_site(self, name: str) -> bool:
         """A person's own site may be named after them, and then its byline has the name too."""
         url, names = self._document.url, [self.metadata.tag("og:site_name", "application-name")]
@@ -134,6 +151,11 @@ class Byline:
         start, end = blocks.index(opening), blocks.index(self._content[-1])
         near = blocks[start : start + _BLOCKS_AFTER]
         near += blocks[max(start - _BLOCKS_BEFORE, 0) : start][::-1]
+        if (thread := self._page.thread) and thread.posts:  # the later posts are by others
+            if post := thread.opening:
+                near += [b for b in blocks if post.contains(b.element) and b not in near]
+            limit = thread.posts[1 if thread.opening else 0].index
+            near = [block for block in near if block.element.index < limit]
         if not self._parts.is_thread:
             closing = blocks[end : end + _BLOCKS_BEFORE]
             near += [b for b in closing if "named_byline" in self._parts.of(b.element)]
@@ -184,11 +206,16 @@ class Byline:
 
     @cached_property
     def _shown_authors(self) -> list[str]:
+        if (thread := self._page.thread) and thread.opening:
+            name = next(name for name in thread.authors if thread.opening.contains(name))
+            return [BY.sub("", name.text, count=1) if BY.match(name.text) else name.text]
         lines = [self._spaced(b.element) for b in self._lines if b.element.length < _MAX_LINE]
         for line, following in zip(lines, [*lines[1:], ""], strict=False):
             if names := names_after_by(f"{line} {following}" if BY.fullmatch(line) else line):
                 return names
         marked = [e for e in self._marked(_AUTHOR_NAMES) if 0 < e.length < _MAX_LINE]
+        if self._signs_sections(marked):
+            return []
         for element in marked:
             owner = self._page.owners[element.index]
             if credits_another(owner.text):
@@ -199,21 +226,52 @@ class Byline:
                 return names
         for line in lines[:3]:  # "4 March 2023 • Jo Ng"
             pieces = SEPARATOR.split(line)
-            if len(pieces) == 2 and DATE.fullmatch(pieces[0]) and self._has_bare_dates:
+            if len(pieces) == 2 and DATE.fullmatch(pieces[0]) and self._may_be_article:
                 is_name = len(pieces[1].split()) in (2, 3) and leading_name(pieces[1]) == pieces[1]
                 return parse_authors(pieces[1:]) if is_name else []
         return []
 
+    def _signs_sections(self, marked: list[Element]) -> bool:
+        """Whether like bylines stand under several headings, each of which is another's text."""
+        alike = [e.index for e in marked if (e.path, e.marks) == (marked[0].path, marked[0].marks)]
+        between = self._page.elements[min(alike) : max(alike)] if alike else []
+        is_title = (e.tag in HEADINGS[:3] and not any(map(e.contains, marked)) for e in between)
+        return len(alike) > 2 and any(is_title)
+
+    @cached_property
+    def _names(self) -> str:
+        """The words by which its address, and the markup round its title, describe the page."""
+        around = self._page.heading.with_ancestors(3) if self._page.heading else []
+        return " ".join([self._document.url, *(f"{e.tag} {e.names}" for e in around)])
+
+    @cached_property
+    def _is_event(self) -> bool:
+        if any("Event" in kind for kind in self.metadata.stated("@type")):
+            return True
+        is_short = sum(block.prose for block in self._content) < _LONG_ARTICLE
+        lines = [*self._lines, *(b for b in self._content if is_short and not b.prose)]
+        return bool(_EVENT.search(self._names)) or any(_ADMISSION.search(b.text) for b in lines)
+
+    @cached_property
+    def _may_be_article(self) -> bool:
+        return not self._is_event and sum(block.prose for block in self._content) >= _MIN_ARTICLE
+
     @cached_property
     def _has_bare_dates(self) -> bool:
-        """Whether a date by the title needs no label to be that of publishing."""
-        document = self._document
-        is_event = any("Event" in kind for kind in self.metadata.stated("@type"))
-        heading = self._page.heading
-        names = " ".join(e.names for e in heading.with_ancestors(3)) if heading else ""
-        is_event = is_event or _EVENT.search(f"{document.url} {names}") is not None
-        is_event = is_event or any(_ADMISSION.search(block.text) for block in self._lines)
-        return not is_event and sum(block.prose for block in self._content) >= _MIN_ARTICLE
+        """Whether a date by the title needs no label to be that of publishing.
+
+        An event's page looks the same once the day has passed, so something must say otherwise.
+        """
+        if self._parts.is_thread:
+            return True
+        if not self._may_be_article:
+            return False
+        if self._shown_authors or date_from_url(self._document.url):
+            return True
+        if any(_START_TIME.search(block.text) for block in self._lines if not block.prose):
+            return False
+        is_long = sum(block.prose for block in self._content) >= _LONG_ARTICLE
+        return is_long or bool(_ARTICLE.search(f"{self._names} {self._document.meta('og:type')}"))
 
     def _date_candidates(self) -> Iterator[str]:
         metadata = self.metadata
@@ -230,6 +288,8 @@ class Byline:
             bare = [date for date, label, block in dated if _is_bare(label, block)]
             if len(set(bare)) == 1 or self._parts.is_thread:
                 yield from filter(self._is_past, bare)
+        if self._page.thread and self._page.thread.opening:  # on one line with its author
+            yield from (date for date, _, block in dated if not block.prose)
         if len(in_url := date_from_url(self._document.url) or "") > 7 and self._has_bare_dates:
             yield in_url
 

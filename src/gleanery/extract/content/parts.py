@@ -30,10 +30,11 @@ BOILERPLATE_PARTS = FRAME_PARTS | frozenset(
     named_promotion named_byline named_contents named_control""".split()
 )
 """Those, and the parts that are strewn through it."""
+APPENDED_PARTS = frozenset(("named_comments", "named_reviews", "named_related"))
+"""The sections that follow a text, and would be taken for more of it without their headings."""
 _TEXT_PARTS = frozenset(("named_body", "named_text", "in_blockquote"))
 _SMALL_PARTS = frozenset(("named_byline", "named_control", "named_caption", "named_share"))
 _UTILITY_CLASS = re.compile(r"[:\[/]")
-_THREAD_URL = re.compile(r"forum|//community\.|/(?:threads?|topic|questions|comments|t)/|viewtopic")
 _WRAPPER_SHARE = 0.7
 """An element with this share of the page's running text is a wrapper, whatever it is called."""
 _MAX_SMALL_PART = 1200
@@ -46,7 +47,7 @@ _MIN_CARDS = 3
 class PageParts:
     def __init__(self, page: BlockPage) -> None:
         self._page = page
-        self.is_thread = _is_thread(page)
+        self.is_thread = page.thread is not None
         self._mains = [e for e in page.elements if _is_main(e) and e.length > 100]
         self._marks: defaultdict[Element, set[str]] = defaultdict(set)
         self.lists = _find_lists(page)
@@ -72,6 +73,9 @@ class PageParts:
     def _inherit(self, element: Element, outer: frozenset[str]) -> frozenset[str]:
         page, get = self._page, element.attributes.get
         own = _named_parts(element.tag, get("class"), get("id"), get("role"), get("itemprop"))
+        if element.tag == "section" and get("id"):
+            by_id = _named_parts("div", "", get("id"), "", "") & APPENDED_PARTS
+            own |= by_id if by_id and _is_appended(page, element) else set()
         if page.heading and element.contains(page.heading):
             own &= _TEXT_PARTS
         else:
@@ -136,11 +140,16 @@ def _is_main(element: Element) -> bool:
     return element.tag == "main" or element.attributes.get("role") == "main"
 
 
-def _is_thread(page: BlockPage) -> bool:
-    """Whether the page is a discussion, in which the replies are content."""
-    document = page.document
-    is_stated = document.mentions(b"discussionforumposting") or document.mentions(b"qapage")
-    return is_stated or _THREAD_URL.search(document.url) is not None
+def _is_appended(page: BlockPage, section: Element) -> bool:
+    """Whether a section's id says its role, where in a manual it would only repeat its heading."""
+    around = page.heading.ancestors() if page.heading else ()
+    article = next((e for e in around if e.tag == "article"), None)
+    if article and not article.contains(section):
+        return True
+    within = page.elements[section.index : min(section.end, section.index + 5) + 1]
+    title = next((e.text for e in within if e.tag in HEADINGS), "")
+    is_counted = re.search(r"^\d+ |\(\d+\)", title) is not None
+    return is_counted or not set(split_words(section.get("id"))) <= set(split_words(title))
 
 
 def _find_closing_sections(page: BlockPage) -> set[Element]:

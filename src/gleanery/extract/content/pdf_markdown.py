@@ -64,32 +64,35 @@ def _without_running_lines(pages: list[list[PdfLine]]) -> list[PdfLine]:
     """The lines, less page numbers, and the headers and footers that many pages repeat."""
     usual = _usual_size([line for lines in pages for line in lines])
     edges = [_keys_at_edges(lines, number, usual) for number, lines in enumerate(pages)]
-    counts = Counter(key for page in edges for key in set(page.values()))
+    counts = Counter(key for page in edges for key in {key for _, key in page})
     numbered = max(min(_MIN_RUNNING, len(pages)), 2)
     least = {True: numbered, False: max(numbered, len(pages) // 3)}
     kept = []
     for number, (lines, keys) in enumerate(zip(pages, edges, strict=True)):
-        running = {line for line, key in keys.items() if counts[key] >= least[key[2]]}
-        if number == 0:  # its header may be the only place that names the document
-            running = {line for line in running if _PAGE_NUMBER.fullmatch(line.text)}
+        running = {line for line, key in keys if counts[key] >= least[key[2]]}
+        if number == 0:
+            titles = {line for line in lines if line.size > usual * _HEADING_SIZE}
+            running -= titles
+            if not titles:  # its header may be the only place that names the document
+                running = {line for line in running if _PAGE_NUMBER.fullmatch(line.text)}
         kept += [line for line in lines if line not in running]
     return kept
 
 
 def _keys_at_edges(
     lines: list[PdfLine], number: int, usual: float
-) -> dict[PdfLine, tuple[str, int, bool]]:
+) -> list[tuple[PdfLine, tuple[str, int, bool]]]:
     """For the top and bottom lines: what stays the same on each page, and if they count pages."""
     by_height = sorted(lines, key=lambda line: line.height)
-    keys = {}
+    keys = []
     for line in (*by_height[:2], *by_height[-2:]):
         is_outermost = line in (by_height[0], by_height[-1])
         count = _PAGE_NUMBER.fullmatch(line.text) or (is_outermost and _COUNT.search(line.text))
         if count and line.size <= usual * _HEADING_SIZE:
             rest = line.text[: count.start(1)] + line.text[count.end(1) :]
-            keys[line] = (f"{rest} {int(count[1]) - number}", round(line.height), True)
-        else:
-            keys[line] = (line.text, round(line.height), False)
+            keys.append((line, (f"{rest} {int(count[1]) - number}", round(line.height), True)))
+        if not _PAGE_NUMBER.fullmatch(line.text):  # the number in "Report 7" counts no pages
+            keys.append((line, (line.text, round(line.height), False)))
     return keys
 
 

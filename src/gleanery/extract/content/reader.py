@@ -37,16 +37,15 @@ class MainContent:
         """The `revealed` elements count as shown, though the page hides them."""
         self.page = BlockPage(document, revealed)
         self.parts = PageParts(self.page)
-        self.blocks = select_blocks(self.page, self.parts)
+        chosen = select_blocks(self.page, self.parts)
+        self.byline = Byline(self.page, self.parts, chosen)
+        kept = {*chosen, *self.byline.subject_dates}
+        self.blocks = [block for block in self.page.blocks if block in kept]
 
     @classmethod
     def of_whole_page(cls, document: Document) -> "MainContent":
         """Of a prepared copy, for callers that have no use for the elements of their own."""
         return cls(prepare_page(document))
-
-    @cached_property
-    def byline(self) -> Byline:
-        return Byline(self.page, self.parts, self.blocks)
 
     @cached_property
     def markdown(self) -> str:

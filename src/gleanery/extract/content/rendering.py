@@ -6,8 +6,10 @@ from html import escape
 
 from selectolax.lexbor import LexborNode
 
+from gleanery.core.values.currencies import ANY_SIGN
 from gleanery.extract.content.blocks import Block, BlockPage, Sums
 from gleanery.extract.content.parts import BOILERPLATE_PARTS, PageParts
+from gleanery.extract.content.spacing import are_apart, has_text
 from gleanery.extract.listing.cells import read_cell
 from gleanery.html.markdown import escape_text, to_markdown
 from gleanery.html.sections import outbound_url
@@ -32,7 +34,7 @@ _MAX_DEPTH = 40
 """Deeper structure is flattened, since the converter cuts off what nests too deep."""
 
 _Step = LexborNode | str
-"""A node to write, or the end tag of one that has been written."""
+"""A node to write, the end tag of one that has been written, or a space."""
 
 
 def render_blocks(
@@ -93,8 +95,25 @@ class _Writer:
                 pieces.append(start)
                 self._depth += end.startswith("</")
                 pending.append((end, element))
-                pending += ((node, element) for node in [*step.iter(include_text=True)][::-1])
+                pending += ((child, element) for child in self._children(element)[::-1])
         return "".join(pieces)
+
+    def _children(self, element: Element) -> list[_Step]:
+        """Its nodes, with a space between those that are separate values."""
+        nodes = element.node.iter(include_text=True)
+        if not element.children or self._page.owners[element.index] not in self._kept:
+            return list(nodes)
+        steps: list[_Step] = []
+        previous = None
+        for node in nodes:
+            if not node.is_text_node and not is_inline(node.tag or "") and node.is_element_node:
+                previous = None
+            elif has_text(node, self._elements):
+                if previous is not None and are_apart(previous, node, element, self._elements):
+                    steps.append(" ")
+                previous = node
+            steps.append(node)
+        return steps
 
     def _text(self, node: LexborNode, owner: Element) -> str:
         # Text in no block is only signs: decoration, or a dash in a cell.
@@ -145,6 +164,8 @@ class _Writer:
         is_owner = page.owners[element.index] is element
         if self._depth > _MAX_DEPTH:
             return ("<br>", "<br>") if is_owner else ("", "")
+        if is_owner and element.link is element:
+            self._link_title(element)
         start, end = self._block_tags(element) if is_owner else self._inline_tags(element)
         if element.length and tag in _EMPHASIS and not self._holds_blocks(element):
             start, end = f"{start}<{_EMPHASIS[tag]}>", f"</{_EMPHASIS[tag]}>{end}"
@@ -176,27 +197,30 @@ class _Writer:
         return "".join(f' {name}="{cell.get(name)}"' for name in spans)
 
     def _inline_tags(self, element: Element) -> tuple[str, str]:
-        previous = element.node.prev
-        is_adjacent = previous is not None and previous.tag == element.tag
-        # Named spans and links side by side are set apart by a style sheet.
-        is_named = element.tag == "a" or (element.marks and not element.emphasis)
-        is_apart = is_adjacent and is_named and element.length > 2
-        is_apart = is_apart and not (element.parent and element.parent.own_text)
-        gap = " " if is_apart or not is_inline(element.tag) else ""
+        gap = "" if is_inline(element.tag) else " "
         url = self._document.link(element.get("href")) if element.link is element else None
         if url is None:
             return gap, ""
         if self._holds_blocks(element):
-            within = self._document.tree.within(element)
-            blocks = [self._block_of[e] for e in within if e in self._block_of]
-            if blocks := [b for b in blocks if not self._holds_blocks(b.element)]:
-                title = max(blocks, key=lambda b: (b.element.tag in HEADINGS, min(b.length, 25)))
-                self._card_links[title.element] = url
+            self._link_title(element)
             return gap, ""
         is_to_itself = outbound_url(self._document, element) is None
         if is_to_itself and self._page.owners[element.index].tag in HEADINGS:
             return gap, ""
         return (f'{gap}<a href="{escape(url)}">', "</a>") if element.length else (gap, "")
+
+    def _link_title(self, link: Element) -> None:
+        """Of the blocks in a link, choose the one that is written as the link."""
+
+        def rank(block: Block) -> tuple[bool, float]:
+            weight = 1 / 3 if ANY_SIGN.search(block.text) else 1  # a price is seldom the title
+            return block.element.tag in HEADINGS, weight * min(block.length, 25)
+
+        within = self._document.tree.within(link)
+        blocks = [self._block_of[e] for e in within if e in self._block_of]
+        blocks = [block for block in blocks if not self._holds_blocks(block.element)]
+        if blocks and (url := self._document.link(link.get("href"))):
+            self._card_links[max(blocks, key=rank).element] = url
 
     def _picture(self, element: Element) -> str:
         sides = (element.get(name).removesuffix("px")[:9] for name in ("width", "height"))

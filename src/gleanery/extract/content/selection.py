@@ -6,19 +6,22 @@ whole, since a gap in it is worse than a stray line.
 
 from collections import defaultdict
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from gleanery.extract.content.blocks import Block, BlockPage
 from gleanery.extract.content.features import BlockFeatures, add_context, describe_blocks
-from gleanery.extract.content.parts import BOILERPLATE_PARTS, FRAME_PARTS, PageParts
+from gleanery.extract.content.items import Items
+from gleanery.extract.content.parts import APPENDED_PARTS, BOILERPLATE_PARTS, FRAME_PARTS, PageParts
 from gleanery.extract.weights import LinearModel
+from gleanery.html.sections import section_under
 from gleanery.html.tree import HEADINGS, Element
 
 _THRESHOLD = 0.35
 _SIGNS_OF_BOILERPLATE = ("is_stock_phrase", "is_about_site", "was_seen", "is_hidden", "in_card")
 _SHORT_PAGE = 1500
 _LEAST_SHARE = 0.4
+_LEAST_TEXT = 40
 _MAX_LINK_SHARE = 0.5
 
 
@@ -55,6 +58,9 @@ def select_blocks(
     kept.update(_find_gaps(page, plain, kept, features))
     kept.update(_rest_of_tables_and_lists(page, kept, features))
     kept.update(_rest_of_cards(page, parts, kept, features))
+    kept.update(Items(page, features).find_rest(kept))
+    for section in _appended_sections(page, features):
+        _keep_or_drop(section, kept, scores)
     if title := next((block for block in page.blocks if block.element is page.heading), None):
         kept = {b for b in kept if b.text != title.text or b.element.tag not in HEADINGS} | {title}
     return _with_fitting_headings(page, kept, set(plain))
@@ -153,6 +159,37 @@ def _rest_of_cards(
     return rest
 
 
+def _appended_sections(page: BlockPage, features: dict[Block, BlockFeatures]) -> list[list[Block]]:
+    """The runs of comments, reviews or teasers that have a heading, each from that heading on."""
+    sections, before = [], None
+    runs = groupby(page.blocks, lambda block: not APPENDED_PARTS.isdisjoint(features[block]))
+    for is_appended, run in runs:
+        blocks = list(run)
+        if is_appended and before and blocks[0].element.tag not in HEADINGS:
+            is_heading = before.element.tag in HEADINGS and before.element is not page.heading
+            if is_heading and not before.linked:
+                if section_under(before.element)[-1].end <= blocks[-1].element.end + 5:
+                    blocks.insert(0, before)
+        if is_appended and blocks[0].element.tag in HEADINGS and len(blocks) > 1:
+            sections.append(blocks)
+        before = blocks[-1]
+    return sections
+
+
+def _keep_or_drop(section: list[Block], kept: set[Block], scores: dict[Block, float]) -> None:
+    """It stays with its heading if it scores as content or is all there is. Else all of it goes."""
+    if kept.isdisjoint(section[1:]):
+        return
+    sure = sum(block.length for block in section if scores[block] >= _THRESHOLD)
+    own = set(section)
+    others = (b.length for b in kept if b not in own and b.element.tag not in HEADINGS)
+    is_all = all(length < _LEAST_TEXT for length in accumulate(others))
+    if is_all or sure * 2 > sum(block.length for block in section):
+        kept.add(section[0])
+    else:
+        kept.difference_update(section)
+
+
 def _with_fitting_headings(page: BlockPage, kept: set[Block], plain: set[Block]) -> list[Block]:
     """A heading stays with its section, and goes if that had text and all of it has gone."""
     chosen: list[Block] = []
@@ -162,7 +199,7 @@ def _with_fitting_headings(page: BlockPage, kept: set[Block], plain: set[Block])
     for block in reversed(page.blocks):
         tag, is_kept = block.element.tag, block in kept
         if tag in HEADINGS and not block.linked and block.element is not page.heading:
-            if is_next_kept and block in plain:
+            if is_next_kept and (block in plain or _heads(block.element, chosen[-1].element)):
                 is_kept = is_kept or block.text != title
             elif has_text[tag] and not has_kept[tag] and block not in plain:
                 is_kept = False
@@ -174,3 +211,9 @@ def _with_fitting_headings(page: BlockPage, kept: set[Block], plain: set[Block])
         if is_next_kept := is_kept:
             chosen.append(block)
     return chosen[::-1] or [block for block in page.blocks if block in kept]
+
+
+def _heads(heading: Element, text: Element) -> bool:
+    """Whether the heading opens a box of its own, in which the text stands."""
+    box = heading.parent
+    return box is not None and box.first_leaf == heading.first_leaf and box.contains(text)

@@ -3,6 +3,7 @@
 import re
 
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
+from gleanery.html.tree import Element, split_words
 
 WORDS = load_toml(__package__, "words.toml")
 
@@ -13,6 +14,7 @@ def compile_phrases(name: str, after: str = "") -> re.Pattern[str]:
 
 
 BY = compile_phrases("by", r"\s*[:：]?\s*")
+BY_IF_PUBLISHED = compile_phrases("by_if_published", r"\s*")
 PUBLISHED, REVISED = compile_phrases("published"), compile_phrases("revised")
 SEPARATOR = re.compile(r"\s+[–—/-]\s+|\s*[|·•｜»]\s*")
 DATE = re.compile(
@@ -21,3 +23,8 @@ DATE = re.compile(
     r"|\d\d?(?:st|nd|rd|th|er|\.)? (?:de |of )?[^\W\d]{3,12}\.?,? (?:de )?\d{4}"
     r"|[^\W\d]{3,12}\.? \d\d?(?:st|nd|rd|th)?,? \d{4})(?!\d)"
 )
+_DATE_NAMES = words_in(WORDS["markup"]["dates"])
+
+
+def is_named_date(element: Element) -> bool:
+    return not _DATE_NAMES.isdisjoint(split_words(element.names[:200]))
