@@ -134,3 +134,68 @@ def test_plain_items_are_read_with_the_featured_ones_that_say_more():
 def test_total_in_the_foot_of_a_table_is_no_row():
     table = f"<table>{HEADER}{each(ROW, range(1, 9))}<tfoot><tr><td>2025<td>Total<td>4</table>"
     assert column(read(page(table))) == titles(8)
+
+
+TOWNS = [
+    start + end
+    for start in "Al Bex Cor Dun El Fal Gor Hal Il Kel".split()
+    for end in "bury ford mouth ton".split()
+]
+TEASERS = each(
+    '<div class="teaser"><h3><a href="/news/{n}">{title}</a></h3><p>{artist} {more} {n}</p></div>',
+    range(3),
+)
+
+
+def links(names, folder="town"):
+    return "<ul>" + "".join(f'<li><a href="/{folder}/{n}">{n}</a></li>' for n in names) + "</ul>"
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        links(TOWNS),
+        "".join(f"<h2>{TOWNS[n][0]}</h2>{links(TOWNS[n : n + 4])}" for n in range(0, 40, 4)),
+    ],
+    ids=["one list", "under letters"],
+)
+def test_alphabetical_index_outweighs_a_few_teasers(index):
+    assert column(read(page(TEASERS + index))) == TOWNS
+
+
+@pytest.mark.parametrize(
+    "other",
+    [f"<aside>{links(TOWNS)}</aside>", links(TOWNS, "tag"), links("ABCDEFGHIJKLMNOPQRSTUVWXYZ")],
+    ids=["sidebar", "tags", "letters"],
+)
+def test_alphabetical_navigation_is_no_index(other):
+    assert column(read(page(TEASERS + other))) == titles(3, start=0)
+
+
+def test_table_of_linked_names_outweighs_its_references():
+    def cell(n, count):
+        names = (f"{TOWNS[(n + k) % 40]} {n}" for k in range(count))
+        wrapped = (f'<span><span class="fn"><a href="/w/{x}">{x}</a></span></span>' for x in names)
+        return f"<td>{';<br>'.join(wrapped)}</td>"
+
+    rows = "".join(
+        f"<tr><th>{1950 + n}</th>{cell(n, 1)}{cell(n + 50, 1 + n % 3)}"
+        f"{cell(n + 99, 1 + n % 2)}</tr>"
+        for n in range(40)
+    )
+    header = "<tr><th>Year</th><th>Winner</th><th>Second</th><th>Third</th></tr>"
+    notes = each(
+        '<li><cite class="web"><a href="https://news.example/a/{n}">{title} {more}</a> '
+        '<span class="date">{date}</span></cite></li>',
+        range(20),
+    )
+    table = f'<table class="sortable sticky-header">{header}{rows}</table>'
+    found = read(page(f'{table}<ol class="references">{notes}</ol>'))
+    assert column(found, "year") == list(range(1950, 1990))
+    assert [len(names) for names in column(found, "second")[:3]] == [1, 2, 3]
+
+
+def test_drawn_logo_with_a_class_of_the_items_is_no_item():
+    tiles = each('<a class="part tile" href="/works/{n}"><span>{title}</span></a>', range(1, 7))
+    logo = '<header><a class="part logo" href="/"><svg></svg></a></header>'
+    assert column(read(page(tiles).replace("<main>", f"{logo}<main>"))) == titles(6)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
+from typing import Literal
 
 from selectolax.lexbor import LexborNode
 
@@ -18,6 +19,7 @@ from gleanery.core.values.numbers import ends_amount, scan_number
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
 from gleanery.extract.listing.calendar_days import DAY, read_day
 from gleanery.extract.listing.plan import FOLLOWING_TEXT, LEADING_TEXT, OWN_TEXT, Cells
+from gleanery.extract.listing.price_wording import BEFORE_FORMER_PRICE
 from gleanery.html.document import Document
 from gleanery.html.structured_data import currencies_within
 from gleanery.html.text import (
@@ -52,8 +54,8 @@ _FORMER_CLASS = re.compile(
     r"|msrp|rrp|monthly)(?![a-z])",
     re.IGNORECASE,
 )
-_FORMER_WORDS = words_in(load_toml(__package__, "words.toml")["before_former_price"])
-_FORMER_LABEL = re.compile(rf"\b{phrase_pattern(_FORMER_WORDS)}\W{{0,3}}$", re.IGNORECASE)
+_BADGE_TEXTS = words_in(load_toml(__package__, "words.toml")["badge_text"])
+_FORMER_LABEL = re.compile(rf"\b{phrase_pattern(BEFORE_FORMER_PRICE)}\W{{0,3}}$", re.IGNORECASE)
 INSTALMENT = re.compile(r"\s?(?:/|per |a )\s?mo(?:nth)?\b", re.IGNORECASE)
 _MARKED_LEVELS = 3
 
@@ -109,7 +111,33 @@ def _own_text(node: LexborNode) -> str:
     """The text that stands directly in the element, with its emphasis."""
     children = (child for child in node.iter() if child.is_element_node)
     others = (c for c in children if c.tag not in UNREAD_TAGS and not _is_part_of_text(c))
-    return clean(" ".join([leading_text(node), *map(following_text, others)]))
+    text = clean(" ".join([leading_text(node), *map(following_text, others)]))
+    for badge in (c for c in node.iter() if _is_part_of_text(c) and is_glued_badge(c)):
+        words = text_of(badge)
+        text = text.removeprefix(words) if _text_beside(badge, "next") else text.removesuffix(words)
+    return text
+
+
+def is_badge_text(text: str) -> bool:
+    return text.lower().rstrip("!") in _BADGE_TEXTS
+
+
+def is_glued_badge(node: LexborNode) -> bool:
+    """Whether it is a remark such as "New" that only styling sets off from the text beside it."""
+    if not is_badge_text(text_of(node)):
+        return False
+    before, after = _text_beside(node, "prev"), _text_beside(node, "next")
+    if after:
+        return not before and after[0].isalnum() and not after[0].islower()
+    return bool(before) and not before[-1].isspace() and not node.text()[0].islower()
+
+
+def _text_beside(node: LexborNode, side: Literal["prev", "next"]) -> str:
+    """The nearest text on that side that is more than spaces, as it is written."""
+    other = getattr(node, side)
+    while other is not None and (other.is_comment_node or not other.text().strip()):
+        other = getattr(other, side)
+    return "" if other is None else str(other.text())
 
 
 def _is_part_of_text(node: LexborNode) -> bool:

@@ -18,10 +18,14 @@ from gleanery.extract.listing.naming import (
     name_columns,
 )
 from gleanery.extract.listing.plan import OWN_TEXT
+from gleanery.extract.listing.price_wording import BEFORE_FORMER_PRICE
 from gleanery.extract.listing.prices import (
     combine_prices,
+    holds_former_amounts,
     is_former_price,
+    mark_unlabelled_former_prices,
     name_side_amount,
+    split_off_wording,
     split_reduced_prices,
 )
 from gleanery.extract.listing.slots import align_items, link_prefix
@@ -62,7 +66,9 @@ def find_columns(finder: ColumnFinder, items: dict[int, Item]) -> list[ListColum
     found = [column for column in found if not _is_in_own_header(column)]
     _attach_headers(found, list(items.values()))
     _attach_labels(found)
-    return merge_variants([part for column in found for part in split_reduced_prices(column)])
+    found = [part for column in found for part in split_reduced_prices(column)]
+    mark_unlabelled_former_prices(found, len(items))
+    return [part for column in merge_variants(found) for part in split_off_wording(column)]
 
 
 def select_columns(
@@ -179,11 +185,16 @@ def _attach_labels(columns: list[ListColumn]) -> None:
     texts = [c for c in columns if not (c.is_url or c.stated) and c.attribute != "alt"]
     for before, after in pairwise(texts):
         if _is_label(before) and not after.label and _are_adjacent(before, after):
-            if _LABEL_END.search(before.texts[0]) or before.is_within("dt", "th", "label"):
+            if _introduces_value(before.texts[0]) or before.is_within("dt", "th", "label"):
                 after.label = before.texts[0]
         elif _is_label(after) and before.format.type == "number" and not before.label:
-            if _are_adjacent(before, after) and not _LABEL_END.search(after.texts[0]):
+            is_value = before.holds_prices and any(map(str.isdigit, after.texts[0]))  # "Save 20%"
+            if _are_adjacent(before, after) and not (is_value or _introduces_value(after.texts[0])):
                 before.label = after.texts[0]
+
+
+def _introduces_value(text: str) -> bool:
+    return bool(_LABEL_END.search(text)) or text.lower() in BEFORE_FORMER_PRICE
 
 
 def _is_label(column: ListColumn) -> bool:
@@ -264,17 +275,20 @@ def _is_noise(column: ListColumn, item_count: int, title: ListColumn | None) -> 
         return True
     if column.attribute == "alt" and not column.stated:
         return column.format.type != "number"
-    return bool(_CONTROL_NAME.search(names)) and column.format.type in ("string", "url")
+    is_control = bool(_CONTROL_NAME.search(names)) and column.format.type in ("string", "url")
+    return is_control and not holds_former_amounts(column)  # "compare" names both
 
 
 def _only_announces_value(column: ListColumn) -> bool:
     """Whether the column only introduces the next value, as `By` and `Price:` do."""
     text = column.texts[0]
     is_short = len(text.split()) <= 3 and not re.search(r"\d", text)
-    if column.header or not is_short or not _is_label(column):
+    if column.header or not is_short:
         return False
+    if not _is_label(column):  # "Started by" in some items, and "Last reply by" in others
+        return all(one.lower().rpartition(" ")[2] in BY_WORDS for one in column.texts)
     names_price = COMMON_FIELDS.get(text.lower().rpartition(" ")[2]) == "price"
-    return bool(_LABEL_END.search(text)) or (names_price and "label" in column.class_words[0])
+    return _introduces_value(text) or (names_price and "label" in column.class_words[0])
 
 
 def _is_too_rare(column: ListColumn, item_count: int) -> bool:

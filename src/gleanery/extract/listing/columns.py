@@ -17,10 +17,13 @@ from gleanery.extract.listing.cells import (
     apply_pattern,
     escape_pattern,
     find_scripted_link,
+    is_badge_text,
+    is_glued_badge,
     read_cell,
 )
 from gleanery.extract.listing.class_names import strip_block_name
 from gleanery.extract.listing.plan import FOLLOWING_TEXT, LEADING_TEXT, OWN_TEXT
+from gleanery.extract.listing.price_wording import QUALIFIER
 from gleanery.extract.listing.slots import Members, Slot
 from gleanery.html.document import Document
 from gleanery.html.text import STRUCK_TAGS, is_concealed, is_hidden, is_inline
@@ -165,7 +168,9 @@ class ColumnFinder:
         has_text = any(element.length for element in slot.elements)
         has_asides = read_text and has_text and _is_text_with_asides(slot)
         if has_asides:
-            is_leading = not any(c.tail_share and not c.is_emphasis for c in slot.children)
+            is_leading = not any(
+                _is_stressed_badge(c) if c.is_emphasis else c.tail_share for c in slot.children
+            )
             yield self._read(slot, LEADING_TEXT if is_leading else OWN_TEXT)
         elif read_text and has_text:
             if _is_one_value(slot, self.context.culture):
@@ -176,7 +181,9 @@ class ColumnFinder:
         yield from self._read_attributes(slot, has_text)
         for child in slot.children:
             is_in_text = slot.own_text_share >= 0.5 and child.is_emphasis and not _opens_line(child)
-            read_child = read_text and not is_in_text
+            read_child = read_text and (
+                not is_in_text or (has_asides and _is_stressed_badge(child))
+            )
             yield from self._walk(child, read_text=read_child)
             if read_child and child.tail_share and not has_asides:
                 yield self._read(child, FOLLOWING_TEXT)
@@ -284,7 +291,12 @@ def _is_text_with_asides(slot: Slot) -> bool:
         return False
     parts = [c for c in slot.children if not c.is_emphasis and any(map(_shows, c.elements))]
     unstruck = [part for part in parts if part.tag not in STRUCK_TAGS]
-    return bool(unstruck) and all(map(_is_aside, unstruck))
+    has_any = bool(unstruck) or any(map(_is_stressed_badge, slot.children))
+    return has_any and all(map(_is_aside, unstruck))
+
+
+def _is_stressed_badge(part: Slot) -> bool:
+    return part.is_emphasis and all(is_glued_badge(element.node) for element in part.elements)
 
 
 def _is_aside(part: Slot) -> bool:
@@ -294,11 +306,25 @@ def _is_aside(part: Slot) -> bool:
     )
     if is_other_amount and part.share(lambda e: ANY_SIGN.search(e.text) or "%" in e.text):
         return True
-    if _BADGE_WORDS.isdisjoint(words) or any(element.length > 25 for element in part.elements):
+    if any(element.length > 25 for element in part.elements):
+        return False
+    if all(map(_reads_as_badge, part.elements)):
+        return True
+    if _BADGE_WORDS.isdisjoint(words):
         return False
     texts = {element.text for element in part.elements}
     is_always_there = part.parent is not None and len(part.members) == len(part.parent.members)
     return len(texts) <= max(3, len(part.elements) / 2) and not is_always_there
+
+
+def _reads_as_badge(element: Element) -> bool:
+    """By its text. An unclassed `span` set off by spaces may only mark a word that was sought."""
+    if not is_badge_text(element.text):
+        return False
+    is_amid_words = (
+        element.tail and element.parent and element.parent.first_leaf < element.first_leaf
+    )
+    return is_glued_badge(element.node) or (bool(element.marks) and not is_amid_words)
 
 
 def _is_one_value(slot: Slot, culture: Culture) -> bool:
@@ -306,6 +332,8 @@ def _is_one_value(slot: Slot, culture: Culture) -> bool:
         return False
     parts = [c for c in slot.children if c.tag not in STRUCK_TAGS and any(map(_shows, c.elements))]
     if not parts or _is_one_price(slot, parts, culture) or _is_one_count(slot, culture):
+        return True
+    if _is_price_after_optional_words(slot, parts, culture):
         return True
     if all(_count_pieces(element) <= 1 for element in slot.elements):
         return _is_one_piece_in_varied_markup(slot, parts)
@@ -349,10 +377,29 @@ def _is_one_price(slot: Slot, parts: list[Slot], culture: Culture) -> bool:
     def is_in_pieces(element: Element) -> bool:
         return is_price(element) and all(child.text != element.text for child in element.children)
 
-    if slot.depth == 0 or slot.share(is_price) < 0.6:
+    def holds_two_prices(element: Element) -> bool:
+        shown = [
+            child for child in element.children if _shows(child) and child.tag not in STRUCK_TAGS
+        ]
+        are_two = len(shown) == 2 and not element.own_text and all(map(is_price, shown))
+        return are_two and not is_price_range_or_empty(element)
+
+    if slot.depth == 0 or slot.share(is_price) < 0.6 or any(map(holds_two_prices, slot.elements)):
         return False
     markup_varies = len(parts) > 1 and all(map(is_price_range_or_empty, slot.elements))
     return markup_varies or slot.share(is_in_pieces) >= 0.6
+
+
+def _is_price_after_optional_words(slot: Slot, parts: list[Slot], culture: Culture) -> bool:
+    """A price that some items open with an element of its own for "From" or "Offers over"."""
+
+    def is_price(element: Element) -> bool:
+        number = element.length < 50 and scan_number(QUALIFIER.sub("", element.text), culture)
+        return bool(number and number.sign)
+
+    if len(parts) != 1 or slot.own_text_share < 0.9 or parts[0].tail_share < 1:
+        return False
+    return len(parts[0].elements) < len(slot.elements) and slot.share(is_price) >= 0.75
 
 
 def _is_one_count(slot: Slot, culture: Culture) -> bool:

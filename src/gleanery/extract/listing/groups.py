@@ -303,6 +303,7 @@ def _item_text(tree: Tree, item: Item) -> _ItemText:
     labels = [leaf.place for leaf in leaves if leaf.value.endswith(":")] if len(leaves) > 3 else []
     is_labelled = len(labels) - len(set(labels)) > 1  # only labels tell its values apart
     last_label = ""
+    is_under_headers = len(item) == 1 and bool(find_header_texts(item[0]))
     for place, value, length, holder in leaves:
         if is_labelled and not holder.cell:
             label = value if value.endswith(":") else ""
@@ -317,6 +318,9 @@ def _item_text(tree: Tree, item: Item) -> _ItemText:
             place = f"{label}{holder.cell.nth}{place}"
         elif holder.tag == "th" and holder.depth > item[0].depth + 1:
             place = f"{value}{place}"
+        elif is_under_headers and holder.depth > item[0].depth:
+            # The same classes may serve in several columns.
+            place = f"{holder.with_ancestors(holder.depth - item[0].depth - 1)[-1].nth}{place}"
         while holder.emphasis and holder.parent:
             holder = holder.parent
         # Unmarked siblings are told apart by order; a second of anything else is a repeat.

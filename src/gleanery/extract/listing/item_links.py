@@ -27,6 +27,7 @@ _ACTION_URL = re.compile(
     r"|sharer?|intent|quick-?view)(?:[/?=.]|$)|#(?:comments?|respond|reviews?)|\.ics\b|//maps\.|/maps\b",
     re.I,
 )
+_REVIEWS = re.compile(r"#[a-z_-]*reviews[a-z_-]*$", re.I)
 _MEDIA_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|mp[34]|vcf|bib)(?:\?|$)", re.I)
 _OVERLAY_CLASS = re.compile(r"stretched|inset-0|overlay|cover|full-?link|card-+link|permalink")
 _SAMPLE_SIZE = 8
@@ -114,7 +115,7 @@ def _count_linked_titles(link: ListColumn, title: ListColumn) -> int:
 
 
 def is_side_link(link: ListColumn, links: list[ListColumn]) -> bool:
-    """Whether it leads to the page of an author, a company or a tag, and the item is none of them.
+    """Whether it leads to reviews, an author, a company or a tag, and the item is none of them.
 
     In a directory of companies each item has such a link of its own, and no other.
     """
@@ -122,6 +123,8 @@ def is_side_link(link: ListColumn, links: list[ListColumn]) -> bool:
     def is_side_page(column: ListColumn) -> bool:
         return all(map(_SIDE_PAGE.search, column.texts[:_SAMPLE_SIZE]))
 
+    if all(map(_REVIEWS.search, link.texts[:_SAMPLE_SIZE])):
+        return any(not _REVIEWS.search(one.texts[0]) and one.variety >= 0.95 for one in links)
     if not is_side_page(link):
         return False
     if link.variety < 0.95 or not link.texts[0].startswith(("http", "file")):

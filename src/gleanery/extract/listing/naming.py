@@ -8,8 +8,9 @@ from gleanery.core.text import WORD
 from gleanery.core.word_lists import load_toml, words_in
 from gleanery.extract.listing.class_names import find_class_names
 from gleanery.extract.listing.columns import ListColumn
-from gleanery.extract.listing.prices import is_former_price, name_side_amounts
+from gleanery.extract.listing.prices import holds_former_amounts, is_former_price, name_side_amounts
 from gleanery.extract.listing.slots import link_prefix
+from gleanery.html.text import STRUCK_TAGS
 from gleanery.html.tree import split_words
 
 _WORDS = load_toml(__package__, "words.toml")
@@ -21,6 +22,7 @@ FORMER_PRICE_WORDS = words_in(_WORDS["former_price"])
 LAYOUT_WORDS = words_in(_WORDS["layout"])
 BY_WORDS = words_in(_WORDS["by"])
 PREPOSITIONS = words_in(_WORDS["preposition"])
+_REVIEW_WORDS = words_in(_WORDS["review_count"])
 _COUNT_FIELDS = ("comments", "replies", "reviews", "views", "votes", "points")
 _RATING_UNIT = re.compile("star|ster|étoi|estr|stel|rate")
 _MAX_NAME_WORDS = 5
@@ -92,8 +94,10 @@ def _suggest_names(column: ListColumn) -> list[str]:
     kind = column.format.type
     names = _names_from_caption(column)
     if kind == "number" and not column.header and find_common_name(column, 1) == "rating":
-        names.insert(0, "rating")
-    if column.holds_prices:
+        names.insert(0, "reviews" if _counts_reviews(column) else "rating")
+    is_struck_number = kind == "number" and column.is_within(*STRUCK_TAGS)
+    is_struck_price = is_struck_number and find_common_name(column) == "price"
+    if column.holds_prices or is_struck_price or holds_former_amounts(column):
         own = column.former or ("old_price" if is_former_price(column) else "price")
         names.insert(1 if column.header else 0, own)
     else:
@@ -104,6 +108,17 @@ def _suggest_names(column: ListColumn) -> list[str]:
     names += _names_from_classes(column)
     fallback = "text" if kind == "string" else kind
     return [*filter(None, names), "tags" if column.multiple else fallback]
+
+
+def _counts_reviews(column: ListColumn) -> bool:
+    """Whether numbers that are classed with a rating say how many gave it: "(213)"."""
+    if column.attribute or any(re.search(r"\d[.,]\d\d?(?!\d)|/", text) for text in column.texts):
+        return False
+    words = {word for text in column.texts for word in WORD.findall(text.lower())}
+    is_named = words & _REVIEW_WORDS or {"count", "num", "total"}.intersection(
+        column.class_words[0]
+    )
+    return bool(is_named) or all(text[0] == "(" for text in column.texts)
 
 
 def _names_from_caption(column: ListColumn) -> list[str]:

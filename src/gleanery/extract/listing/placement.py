@@ -5,9 +5,11 @@ from bisect import bisect_left
 from functools import cached_property
 from itertools import pairwise, takewhile
 
+from gleanery.core.text import fold_words
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
 from gleanery.extract.listing.choices import log_of
 from gleanery.extract.listing.groups import Group, sample_evenly
+from gleanery.extract.listing.table_rows import find_header_texts
 from gleanery.html.boilerplate import ContentWeights
 from gleanery.html.tree import HEADINGS, Element, Tree, split_words
 
@@ -16,6 +18,10 @@ _OVERLAY_WORDS = words_in(_WORDS["overlay"])
 _OPENER_WORDS = words_in(_WORDS["opener"])
 _SIDE_LIST_WORDS = words_in(_WORDS["side_list"])
 _SIDE_HEADING = re.compile(phrase_pattern(words_in(_WORDS["side_heading"]), whole_words=True), re.I)
+_INDEX_HEADING = re.compile(phrase_pattern(words_in(_WORDS["index"]), whole_words=True), re.I)
+_TAG_PAGE = re.compile(r"\b(?:tags?|labels?|topics?|[ck]ategor\w+|cat)[/=]", re.I)
+_INDEX_SIZE = 15
+_INDEX_INITIALS = 6
 _MAIN_WEIGHT = 1.2
 _MOST_OF_PAGE = 0.75
 _LEAVES_BELOW_HEADING = 3
@@ -27,6 +33,7 @@ class ListPlacement:
         self._tree = tree
         self._regions = ContentWeights(tree)
         self._overlaid: dict[Element, bool] = {tree.root: False}
+        self._headed: dict[Element | None, bool] = {}
         self._headings = [e for e in tree.elements if e.tag in HEADINGS and e.length]
         self._heading_starts = [heading.index for heading in self._headings]
         mains = (e for e in tree.elements if e.tag == "main" or e.attributes.get("role") == "main")
@@ -34,8 +41,18 @@ class ListPlacement:
 
     def weight_of(self, head: Element) -> float:
         """How much the item's surroundings look like content, where 1 is plain content."""
-        weight = self._regions.weight(head.parent or head)
+        holder = head.parent or head
+        if head.tag == "tr" and not head.hidden and self._has_headers(head):
+            holder = head.with_ancestors(3)[
+                -1
+            ]  # `sticky-header` and `filter` are the table's tools
+        weight = self._regions.weight(holder)
         return weight * self._main_gain if self._main and self._main.contains(head) else weight
+
+    def _has_headers(self, row: Element) -> bool:
+        if row.parent not in self._headed:
+            self._headed[row.parent] = bool(find_header_texts(row))
+        return self._headed[row.parent]
 
     def weigh(self, heads: list[Element]) -> float:
         sample = sample_evenly(heads, 5)
@@ -51,8 +68,11 @@ class ListPlacement:
         leaves_above = first.first_leaf - title.last_leaf if title else 0
         holders = takewhile(lambda e: not (title and e.contains(title)), first.with_ancestors(3))
         names = " ".join(holder.names for holder in holders if holder.parent)
+        is_index = region >= 1 and _is_alphabetical_index(group)
         return {
             "region": log_of(region),
+            "alphabetical_index": is_index,
+            "announced_index": is_index and self._announces_index(group),
             "facets": region < 0.9 and group.information < 12 and group.field_count < 3,
             "pager_follows": self._regions.pager_follows(last),
             "outside_main": bool(main and main.length > 100 and not main.contains(first)),
@@ -63,6 +83,13 @@ class ListPlacement:
             "runs_into_side_list": self._runs_into_side_list(group),
             "under_side_heading": self._is_under_side_heading(group),
         }
+
+    def _announces_index(self, group: Group) -> bool:
+        """Whether letters head its parts, or the page's heading calls it an index."""
+        if self._page_heading and _INDEX_HEADING.search(self._page_heading.text):
+            return True
+        start, end = group.items[0][0].first_leaf, group.items[-1][-1].last_leaf
+        return sum(leaf.length == 1 for leaf in self._tree.leaves[start:end]) >= _INDEX_INITIALS - 1
 
     @cached_property
     def _main_gain(self) -> float:
@@ -118,6 +145,24 @@ class ListPlacement:
     def _side_headings(self) -> set[Element]:
         short = (e for e in self._headings if e.tag != "h1" and e.length <= _LONGEST_SIDE_HEADING)
         return {heading for heading in short if _SIDE_HEADING.search(heading.text)}
+
+
+def _is_alphabetical_index(group: Group) -> bool:
+    """Whether it is many bare links in the order of their names or surnames, and not to tags."""
+    if len(group.items) < _INDEX_SIZE or group.field_count > 1.5 or group.linked_share < 0.9:
+        return False
+    heads = sample_evenly(group.heads)
+    if any(head.leaf_count > 2 for head in heads) or all(head.length <= 3 for head in heads):
+        return False
+    links = (head.node.css_first("a[href]") for head in heads)
+    if all(link and _TAG_PAGE.search(link.attributes["href"] or "") for link in links):
+        return False
+    names = [words for head in heads if (words := fold_words(head.text))]
+    for initials in ([words[at][0] for words in names] for at in (0, -1)):
+        in_order = sum(a <= b for a, b in pairwise(initials)) >= 0.9 * (len(heads) - 1)
+        if in_order and len(set(filter(str.isalpha, initials))) >= _INDEX_INITIALS:
+            return True
+    return False
 
 
 def _is_named_overlay(element: Element) -> bool:

@@ -5,12 +5,20 @@ from dataclasses import replace
 from itertools import pairwise, permutations
 from math import nan
 
+from gleanery.core.values.columns import Format
 from gleanery.core.values.currencies import ANY_SIGN
-from gleanery.core.values.numbers import is_bare_price
+from gleanery.core.values.numbers import is_bare_price, looks_like_price, scan_number
 from gleanery.core.word_lists import load_toml, phrase_pattern, words_in
-from gleanery.extract.listing.cells import INSTALMENT
+from gleanery.extract.listing.cells import INSTALMENT, escape_pattern
 from gleanery.extract.listing.columns import FORMER_PRICE_PAIRS, ListColumn
 from gleanery.extract.listing.plan import LEADING_TEXT, OWN_TEXT
+from gleanery.extract.listing.price_wording import (
+    BEFORE_FORMER_PRICE,
+    LONGEST_CAPTIONED,
+    QUALIFIER,
+    QUALIFIERS,
+    read_caption,
+)
 from gleanery.html.text import STRUCK_TAGS
 from gleanery.html.tree import split_words
 
@@ -18,11 +26,12 @@ _WORDS = load_toml(__package__, "words.toml")
 _FORMER_WORDS = words_in(_WORDS["former_price"])
 _SIDE_AMOUNTS = {name: words_in(words) for name, words in _WORDS["side_amount"].items()}
 _CURRENT_WORDS = words_in(_WORDS["current_price"])
-_FORMER_LABEL = phrase_pattern(words_in(_WORDS["before_former_price"]), whole_words=True)
+_FORMER_LABEL = phrase_pattern(BEFORE_FORMER_PRICE, whole_words=True)
 _OPENS_AS_FORMER = re.compile(rf"\W*{_FORMER_LABEL}", re.I)
 _PER_MEASURE = re.compile(
     r"(?:/|\b(?:per|pro|par|je) )\s?\d*\s?(?:k?g|m?l|lit\w+|oz|lb|m²)(?!\w)", re.I
 )
+_QUALIFIERS = "|".join(map(escape_pattern, sorted(QUALIFIERS, reverse=True)))
 _DIGITS = r"\d(?:[\d.,]*\d)?"
 _CLASS_LEVELS = 5
 _MAX_PRICES = 6
@@ -44,15 +53,28 @@ def is_former_price(column: ListColumn) -> bool:
     return False
 
 
+def holds_former_amounts(column: ListColumn) -> bool:
+    """True also where they stay text, because some are ranges."""
+    is_money = column.length <= 40 and not column.is_url and all(map(ANY_SIGN.search, column.texts))
+    return is_money and is_former_price(column)
+
+
 def name_side_amount(column: ListColumn) -> str:
     """`saving`, `shipping` or `unit_price`, if the column's amounts are that. Otherwise empty."""
-    if column.is_url or column.length > 40 or not all(map(ANY_SIGN.search, column.texts)):
+    if column.is_url or column.length > 40:
         return ""
-    if all(map(_PER_MEASURE.search, column.texts)):
+    amounts = list(filter(ANY_SIGN.search, column.texts))
+    if not amounts:
+        return ""
+    # The other items may say "Free delivery" or "Collection only".
+    others = (text for text in column.texts if not ANY_SIGN.search(text))
+    if 2 * sum(not read_caption(text) for text in others) > len(column.texts):
+        return ""
+    if all(map(_PER_MEASURE.search, amounts)):
         return "unit_price"
-    shown = set.intersection(*(set(re.findall(r"\w+", text.lower())) for text in column.texts))
+    shown = set.intersection(*(set(re.findall(r"\w+", text.lower())) for text in amounts))
     # "$9 + shipping" is a price, and "+ $4 shipping" is not.
-    if not all(re.match(r"[+(]|[^\W\d]", text) for text in column.texts):
+    if not all(re.match(r"[+(]|[^\W\d]", text) or read_caption(text) for text in amounts):
         shown -= _SIDE_AMOUNTS["shipping"]
     classes = column.class_words[0] if column.slot.depth else ()
     for words in ({*shown, *split_words(column.label)}, set(classes)):
@@ -83,6 +105,48 @@ def split_reduced_prices(column: ListColumn) -> list[ListColumn]:
     if not has_few_words or len(current.values) < len(column.values):
         return [column]
     return [current, replace(column.cut(rf"{former}({amount})"), former="old_price")]
+
+
+def split_off_wording(column: ListColumn) -> list[ListColumn]:
+    """The amounts without words such as "Offers over", which would keep them from being numbers."""
+    if column.is_url or column.pattern or column.length > LONGEST_CAPTIONED + 10:
+        return [column]
+    if any(QUALIFIER.match(text) and looks_like_price(text) for text in column.texts):
+        note = column.cut(rf"(?i)^({_QUALIFIERS})", label="price note")
+        return [column.cut(rf"(?i)^(?:(?:{_QUALIFIERS})[: ]*)?(.*)"), note]
+    captions = {text: read_caption(text) for text in column.texts if ANY_SIGN.search(text)}
+    culture = column.context.culture
+    unread = {c for text, c in captions.items() if c and not scan_number(text, culture)}
+    if len(unread) != 1 or 2 * len(captions) < len(set(column.texts)):
+        return [column]
+    ((kind, words),) = unread
+    if not all(caption and caption.kind == kind for caption in captions.values()):
+        return [column]
+    caption = escape_pattern(words)
+    amounts = column.cut(rf"^(?:{caption}[.: ]*)?(.*?)(?: {caption})?$", label=words)
+    return [replace(amounts, former=column.former or "old_price") if kind == "former" else amounts]
+
+
+def mark_unlabelled_former_prices(columns: list[ListColumn], item_count: int) -> None:
+    """Where some items show two bare amounts in place of one, the higher is no longer asked."""
+    partial = (c for c in columns if len(c.values) < item_count and not (c.is_url or c.header))
+    prices = [c for c in partial if any(map(ANY_SIGN.search, c.texts)) and c.holds_prices][
+        :_MAX_PRICES
+    ]
+    for high, low in permutations(prices, 2):
+        are_paired = high.values.keys() == low.values.keys() and not is_former_price(low)
+        has_others = any(c.values.keys().isdisjoint(low.values) for c in prices)
+        if are_paired and has_others and not is_former_price(high) and _is_bare_pair(high, low):
+            if not (name_side_amount(low) or name_side_amount(high) or _are_range(low, high)):
+                high.former = "old_price"
+
+
+def _are_range(low: ListColumn, high: ListColumn) -> bool:
+    """Whether a dash or a word stands between the lower amount and the higher after it."""
+    holder = low.slot.elements[0].parent
+    after = holder.text.partition(low.texts[0])[2] if holder else ""
+    between, found, _ = after.partition(high.texts[0])
+    return bool(found and between.strip())
 
 
 def combine_prices(columns: list[ListColumn]) -> list[ListColumn]:
@@ -156,6 +220,10 @@ def _is_lower(low: ListColumn, high: ListColumn, factor: float = 1.0) -> bool:
         value = column.format.convert(column.values[item][0], column.context)
         return value if isinstance(value, int | float) else nan
 
+    currency = Format("currency")
+    currencies = {currency.convert(column.texts[0], column.context) for column in (low, high)}
+    if len(currencies - {None}) > 1:  # one is the other, converted
+        return False
     shared = low.values.keys() & high.values.keys()
     return bool(shared) and all(amount(low, n) < factor * amount(high, n) for n in shared)
 

@@ -7,7 +7,9 @@ differs from one to the next. A menu's items say little, and prose has no common
 import re
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import replace
 from math import exp, sqrt
+from weakref import WeakKeyDictionary
 
 from gleanery.core.stopping import raise_if_stopped
 from gleanery.core.word_lists import load_toml, words_in
@@ -29,6 +31,8 @@ _SHORTLIST = 120
 _MIN_SCORE = 5.0
 _INSPECTED_ITEMS = 4
 _INSPECTED_ELEMENTS = 60
+_DESCRIBED: WeakKeyDictionary[Tree, list[tuple[Group, dict[str, float]]]] = WeakKeyDictionary()
+"""Kept as long as the page is, since each example that is tried on it ranks its groups again."""
 
 
 def choose_group(tree: Tree, known_titles: Collection[str]) -> Choice[Group] | None:
@@ -54,20 +58,29 @@ def find_likely_groups(tree: Tree, limit: int) -> list[Group]:
 
 def describe_groups(tree: Tree, known_titles: Collection[str] = ()) -> list[tuple[Group, Features]]:
     """The groups that could be the main list, each with its features."""
+    if tree not in _DESCRIBED:
+        _DESCRIBED[tree] = _describe_markup(tree)
+    return [  # copies, since ranking writes scores into them
+        (replace(group), own | {"in_structured_data": _titled_share(tree, group, known_titles)})
+        for group, own in _DESCRIBED[tree]
+    ]
+
+
+def _describe_markup(tree: Tree) -> list[tuple[Group, dict[str, float]]]:
     placement = ListPlacement(tree)
 
     def rough_score(heads: list[Element]) -> float:
         text = sum(min(head.length, 600) for head in heads)
         return sqrt(len(heads) * text) * placement.weigh(heads)
 
-    described: list[tuple[Group, Features]] = []
+    described = []
     for heads in sorted(find_like_elements(tree), key=rough_score, reverse=True)[:_SHORTLIST]:
         raise_if_stopped()
         weights = list(map(placement.weight_of, heads))
         least = 0.55 * sorted(weights)[len(weights) // 2]  # the same cards may also fill a sidebar
         group = build_group(tree, [h for h, w in zip(heads, weights, strict=True) if w >= least])
         if len(group.items) > 1:
-            features = _measure_text(tree, group, known_titles) | _inspect_items(tree, group)
+            features = _measure_text(tree, group) | _inspect_items(tree, group)
             described.append((group, features | placement.describe(group)))
     return described
 
@@ -93,7 +106,13 @@ def are_apart(a: Group, b: Group) -> bool:
 # Features. A quantity counts by its logarithm, so that its weight is a power.
 
 
-def _measure_text(tree: Tree, group: Group, known_titles: Collection[str]) -> dict[str, float]:
+def _titled_share(tree: Tree, group: Group, known_titles: Collection[str]) -> float:
+    sample = sample_evenly(group.items) if known_titles else []
+    titled = sum(any(x.value in known_titles for x in tree.leaves_of(item)) for item in sample)
+    return titled / max(1, len(sample))
+
+
+def _measure_text(tree: Tree, group: Group) -> dict[str, float]:
     items = group.items
     distinct_items = sum(
         len({tuple(leaf.value for leaf in tree.leaves_of(item)[:8]) for item in day})
@@ -101,8 +120,6 @@ def _measure_text(tree: Tree, group: Group, known_titles: Collection[str]) -> di
     )
     leaves_inside = sum(item[-1].last_leaf - item[0].first_leaf for item in items)
     leaves_spanned = max(1, items[-1][-1].last_leaf - items[0][0].first_leaf)
-    sample = sample_evenly(items) if known_titles else []
-    titled = sum(any(x.value in known_titles for x in tree.leaves_of(item)) for item in sample)
     return {
         "size": log_of(distinct_items),
         "only_two": len(items) == 2,
@@ -112,8 +129,7 @@ def _measure_text(tree: Tree, group: Group, known_titles: Collection[str]) -> di
         "links": log_of(0.6 + 0.4 * group.linked_share),
         "same_classes": log_of(group.class_agreement),
         "contiguity": log_of(min(1.0, 1.1 * leaves_inside / leaves_spanned)),
-        "in_structured_data": titled / max(1, len(sample)),
-        "menu": group.is_menu_like,
+        "menu": group.is_menu_like and not _is_table_with_header(group),
     }
 
 

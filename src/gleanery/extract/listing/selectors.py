@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from gleanery.extract.listing.columns import ListColumn
 from gleanery.extract.listing.plan import Field
+from gleanery.extract.listing.price_wording import LONGEST_CAPTIONED, read_caption
 from gleanery.extract.listing.slots import Members, Slot, shared_marks
 from gleanery.extract.listing.table_rows import find_header_texts, find_row_label, has_label
 from gleanery.html.aria import panel_selector
@@ -62,13 +63,19 @@ def write_item_selector(document: Document, heads: list[Element]) -> str:
     costs: dict[str, int] = {}
     extras: dict[str, list[Element]] = {}
 
+    paths = {head.path for head in heads}
+
+    def would_be_row(element: Element) -> bool:
+        # An empty link, such as a drawn logo, still gives a row its link.
+        return bool(element.leaf_count) or (element.link is element and element.path not in paths)
+
     def candidates() -> Iterator[str]:
         yield from islice(_item_candidates(heads), _MAX_ITEM_CANDIDATES)
         closest = min(costs, key=costs.__getitem__)
         yield from (closest + test for test in _exclusions(document, heads, extras[closest]))
 
     for selector in candidates():
-        found = [element for element in document.select_elements(selector) if element.leaf_count]
+        found = list(filter(would_be_row, document.select_elements(selector)))
         extras[selector] = [e for e in found if e not in wanted and not e.is_header_row]
         costs[selector] = len(extras[selector]) + _MISSED_ITEM_COST * len(wanted.difference(found))
         if not costs[selector]:
@@ -150,6 +157,7 @@ class FieldSelectorWriter:
     def __init__(self, document: Document, items: list[Item]) -> None:
         self._tree = document.tree
         self._items = items
+        self._matches: dict[str, list[Element]] = {}
         self._heads = [item[0].node for item in items]
         self._item_numbers = {
             element: number
@@ -180,8 +188,8 @@ class FieldSelectorWriter:
         slot, members = column.slot, column.members
         if cell := _find_enclosing_cell(column):
             slot, members = cell, cell.members
-        # A price that is only a part of its element's text is missing where the element is not.
-        is_part = bool(column.attribute or column.pattern) and column.holds_prices
+        # A value that is only a part of its element's text is missing where the element is not.
+        is_part = bool(column.pattern or (column.attribute and column.holds_prices))
         allowed = slot.members | members if is_part else members
         selector, errors = self._find_best(slot, column, members, allowed)
         if errors and len(column.slots) > 1:
@@ -222,8 +230,10 @@ class FieldSelectorWriter:
         """The number of items that the selector misreads. It may also find what is `allowed`."""
         found: Members = {}
         for alternative in split_selectors(selector):
-            nodes = select(self._root, alternative, self._heads)
-            for element in _readable(column, self._tree.elements_of(nodes)):
+            if alternative not in self._matches:
+                nodes = select(self._root, alternative, self._heads)
+                self._matches[alternative] = self._tree.elements_of(nodes)
+            for element in _readable(column, self._matches[alternative]):
                 if (item := self._item_numbers.get(element)) is not None:
                     found.setdefault(item, []).append(element)
         errors = 0.0
@@ -282,7 +292,23 @@ def _find_steps(slot: Slot) -> _Steps:
         plain.append(tag + "".join(slot.marks[:4]))
     if not any(element.get("class") for element in slot.elements):
         plain.append(f"{tag}:not([class])")
-    return _Steps(semantic, plain, _positional_steps(slot, tag))
+    return _Steps(
+        semantic, plain, [*_positional_steps(slot, tag), *_steps_past_captions(slot, tag)]
+    )
+
+
+def _steps_past_captions(slot: Slot, tag: str) -> list[str]:
+    """For a line whose position shifts, since only some items have one such as "Delivery $5"."""
+    if slot.parent is None or slot.multiple or read_caption(slot.elements[0].text):
+        return []
+    others = (e for other in slot.parent.children if other is not slot for e in other.elements)
+    captions = (
+        read_caption(e.text) for e in others if e.tag == tag and e.length <= LONGEST_CAPTIONED
+    )
+    words = sorted({caption.words for caption in captions if caption})
+    return (
+        [tag + "".join(f":not({tag}:contains({quote(word)}))" for word in words)] if words else []
+    )
 
 
 def _positional_steps(slot: Slot, tag: str) -> list[str]:

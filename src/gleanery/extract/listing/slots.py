@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from gleanery.core.values.dates.cells import is_age
 from gleanery.core.word_lists import load_toml, words_in
+from gleanery.extract.listing.price_wording import LONGEST_CAPTIONED, Caption, read_caption
 from gleanery.extract.listing.table_rows import find_row_label, has_label
 from gleanery.html.aria import column_index
 from gleanery.html.css import quote
@@ -25,6 +26,10 @@ _MAX_DEPTH = 30
 _MAX_CHILDREN = 100
 _COUNT = re.compile(r"\(?\d[\d.,]*[kKM]?\s?([^\W\d]{2,}(?: [^\W\d]+)?)\)?")
 _LABEL = re.compile(r"[^\W\d][^:：\d]{0,28}[:：]")
+_HOOK_ATTRIBUTES = frozenset(
+    f"data-{name}" for name in "ui cy e2e test-id auto-id automation automation-id".split()
+)
+_HOOK_NAME = re.compile(r"[A-Za-z][A-Za-z_-]*")
 _MULTI_VALUE_NAME = re.compile(
     r"tag|categor|genre|author|chip|badge|keyword|topic|skill|label|pill", re.I
 )
@@ -48,6 +53,8 @@ class Slot:
         self.depth = len(self.lineage) - 1
         self.tag = self.elements[0].tag
         self.marks = shared_marks(self.elements)
+        if self.parent and (hooks := _hooks_of(self.elements[0])):
+            self.marks += [h for h in hooks if all(h in _hooks_of(e) for e in self.elements)]
         self.own_text_share = self.share(lambda element: element.own_text)
         self.tail_share = self.share(lambda element: element.tail)
 
@@ -84,6 +91,14 @@ def align_items(items: dict[int, Item]) -> list[Slot]:
 
 def shared_marks(elements: list[Element]) -> list[str]:
     return [mark for mark in elements[0].marks if all(mark in e.marks for e in elements)]
+
+
+def _hooks_of(element: Element) -> tuple[str, ...]:
+    """More marks for an item's parts: the names that a site's own tests know them by."""
+    if _HOOK_ATTRIBUTES.isdisjoint(element.attributes):
+        return ()
+    named = ((name, element.get(name)) for name in element.attributes if name in _HOOK_ATTRIBUTES)
+    return tuple(f"[{name}={value}]" for name, value in named if _HOOK_NAME.fullmatch(value))
 
 
 def link_prefix(element: Element) -> str:
@@ -206,7 +221,7 @@ class _SiblingAligner:
         return keys
 
     def _keys_of(self, element: Element) -> list[_Key]:
-        keys = [_Key(mark) for mark in element.marks]
+        keys = [_Key(mark) for mark in element.marks + _hooks_of(element)]
         if by_text := self._key_by_text(element):
             keys.append(by_text)
         if element.tag == "a" and (prefix := link_prefix(element)):
@@ -214,6 +229,8 @@ class _SiblingAligner:
         if not element.marks:
             for child in element.children[:2]:
                 keys += [_Key(f"{element.tag}:has(> {mark})") for mark in child.marks[-1:]]
+        elif len(element.children) == 1 and not element.own_text and _has_twin(element):
+            keys += [_Key(f"{element.tag}:has(> {m})") for m in element.children[0].marks[-1:]]
         return list(dict.fromkeys(keys))
 
     def _key_by_text(self, element: Element) -> _Key | None:
@@ -229,6 +246,8 @@ class _SiblingAligner:
         label = _LABEL.match(element.text)
         if label and tag not in ("a", *HEADINGS) and len(_LABEL.findall(element.text)) == 1:
             return _Key(f"{tag}:contains({quote(label[0])})", label[0])
+        if caption := _caption_of(element):
+            return _Key(f"{tag}:contains({quote(caption.words)})")
         if count := _COUNT.fullmatch(element.text):
             # Today's "hours ago" will be "days ago".
             words = count[1].split()[-1] if is_age(element.text) else count[1]
@@ -237,16 +256,29 @@ class _SiblingAligner:
         return None
 
 
+def _has_twin(element: Element) -> bool:
+    """Whether a neighbour has the same classes, so that only what they hold tells them apart."""
+    near = element.siblings[max(0, element.nth - 2) : element.nth + 1]
+    return any(other is not element and other.marks == element.marks for other in near)
+
+
 def _kind_of(element: Element) -> str:
     if element.tag in ("td", "th") or element.is_grid_cell:
         return "td"
-    # Even one reduced item's former price must not take the place of the others' prices.
+    # Even one item's former price or postage must not take the place of the others' prices.
+    if caption := _caption_of(element):
+        return f"{caption.kind} {element.tag}"
     is_former = (
         0 < element.length < 60
-        and _says_former(element.marks)
+        and _says_former(element.marks + _hooks_of(element))
         and any(map(str.isdigit, element.text))
     )
     return f"former {element.tag}" if is_former else element.tag
+
+
+def _caption_of(element: Element) -> Caption | None:
+    is_line = 3 < element.length <= LONGEST_CAPTIONED and element.leaf_count <= 3
+    return read_caption(element.text) if is_line and element.tag not in HEADINGS else None
 
 
 @lru_cache(maxsize=1024)
@@ -296,7 +328,7 @@ def _have_several(runs: _Runs) -> bool:
 
 
 def _have_unrelated_classes(runs: _Runs) -> bool:
-    marks = [set(element.marks) for element in _elements(runs)]
+    marks = [{*element.marks, *_hooks_of(element)} for element in _elements(runs)]
     return all(marks) and not set.intersection(*marks)
 
 
@@ -314,8 +346,21 @@ def _are_values_of_one_field(runs: _Runs) -> bool:
     names = " ".join(element.names for element in first.with_ancestors(1))
     if _MULTI_VALUE_NAME.search(names) or (firsts & seconds) - {""} or first.tag == "img":
         return True
-    is_list_entry = first.tag == "li" or bool(link_prefix(first))
+    is_list_entry = first.tag == "li" or bool(link_prefix(first)) or _are_links_in_cell(elements)
     return is_list_entry and not _have_same_length(runs, 0.9)
+
+
+def _are_links_in_cell(elements: list[Element]) -> bool:
+    """Whether each only wraps a link into the same folder, as several names in one cell do."""
+    if elements[0].tag != "span" or not elements[0].parent or elements[0].parent.tag != "td":
+        return False
+    prefixes: Counter[str] = Counter()
+    for element in elements:
+        while len(element.children) == 1 and not (element.own_text or element.link):
+            element = element.children[0]
+        prefixes[link_prefix(element)] += 1
+    prefix, count = prefixes.most_common(1)[0]
+    return bool(prefix) and count >= 0.9 * len(elements)
 
 
 def _are_short_and_alike(elements: list[Element]) -> bool:

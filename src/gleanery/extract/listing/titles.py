@@ -31,6 +31,7 @@ _JOB_WORDS = words_in(_WORDS["job_board"])
 _OCCUPATIONS = words_in(_WORDS["occupation"])
 _URL_TEXT = re.compile(r"(?:https?://|www\.)\S+|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?:/\S*)?|\S+@\S+")
 _CODE = re.compile(r"(?:[^\W\d]{1,10}[.:#]{0,2} ){0,2}#?(?=\S*\d\S*\d)[A-Z\d][A-Za-z\d_./:()-]*")
+_COUNT = re.compile(r"\(?\d[\d.,]*[kKM]? (?:[^\W\d]+ ){0,2}([^\W\d]+)\)?")
 _LARGE_TYPE = re.compile(
     r"\.(?:(?:text|fs|size)-(?:lg|\d?xl|large|[1-5])|(?:\w+-)?h[1-6]|display-\d|(?:font|fw)-\w*(?:bold|medium))$"
 )
@@ -117,6 +118,7 @@ def _describe_values(column: ListColumn) -> dict[str, float]:
         "sentences": _share(column, lambda text: len(text) > 60 and text[-1] in ".…。"),
         "urls": _share(column, _URL_TEXT.fullmatch) > 0.5,
         "codes": is_text and _are_codes(column),
+        "counts": is_text and _are_counts(column),
         "days": is_text and column.length <= 60 and _share(column, _is_day_or_time) > 0.7,
         "prices": is_text and column.holds_prices,
         "actions": _share(column, is_action) > 0.7,
@@ -213,6 +215,13 @@ def _are_codes(column: ListColumn) -> bool:
     """Whether they are made as references are, or differ only in their numbers."""
     wordings = {re.sub(r"\d+", "", text) for text in column.texts}
     return len(wordings) == 1 < len(column.texts) - 1 or _share(column, _CODE.fullmatch) > 0.7
+
+
+def _are_counts(column: ListColumn) -> bool:
+    """Whether they count the same thing, as "(1,204 reader reviews)" does."""
+    counts = [_COUNT.fullmatch(text) for text in column.texts[:_SAMPLE_SIZE]]
+    nouns = {count[1].lower().rstrip("s") for count in counts if count}
+    return all(counts) and len(nouns) == 1 < len(counts) - 1
 
 
 def _names_occupation(text: str) -> bool:
