@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 MAX_SOURCE_TEXT = 1_500
-METHODS = ("json-ld", "microdata", "microformats", "opengraph", "list", "page", "model", "import")
+METHODS = tuple("json-ld microdata microformats opengraph feed list page model import".split())
 DOUBTFUL = "The page gives only weak evidence for it, so it may be misread."
 """The flag of an entity that was read with a confidence below `MIN_UNFLAGGED`."""
 MIN_UNFLAGGED = 0.7
