@@ -146,3 +146,9 @@ def test_the_words_before_a_venue_are_no_part_of_its_name():
     line = "<b>3 DAYS</b> FROM 4–6 MARCH 2027 AT THE VENUE TANNER QUAYS"
     found = read("https://saltmarsh.example/", "Saltmarsh Festival", f"<h1>Line-up</h1><p>{line}")
     assert names(found) == ["TANNER QUAYS"]
+
+
+def test_a_guest_and_their_instrument_are_no_venue_and_town():
+    places = ("<p>Kiln Hall, Leeds</p>", "<p>Weir Theatre</p><p>with Pia Holm, cello</p>")
+    found = read("https://adareyl.example/concerts", "Concerts | Ada Reyl", ARTIST + cards(*places))
+    assert sorted(names(found)) == ["Kiln Hall", "Weir Theatre"]

@@ -52,6 +52,7 @@ _STREET_START = re.compile(
     r" (?=\d{1,5}[a-z]?,? [A-Za-z]|(?:Calle|Carrer|Via|Viale|Piazza|Corso|Rua|Avenida) "
     r"|\S+(?:stra(?:ß|ss)e|str\.|straat|gatan) ?\d)"
 )
+_BILLING = WORDS["lists"]["billing"].split()
 _NO_NAME = re.compile(r"\d[:.]\d\d|[:?]$|https?:|www\.|\w@\w|[€$£©]|^[\W\d]*$|: |^\+")
 _GENRES = Terms(WORDS["lists"]["genres"]).whole
 _DEPARTMENT = re.compile(r"\d\d")
@@ -94,6 +95,8 @@ def split_parts(text: str) -> list[str]:
 def is_name(part: str) -> bool:
     """Whether a part could name a venue or a room."""
     if not 1 < len(part) < _MAX_NAME or _NO_NAME.search(part) or part.count(" ") > 10:
+        return False
+    if part.split()[0].rstrip(".") in _BILLING:
         return False
     own = " ".join(word for word in normalize(part).split() if word not in _GENRES)
     return not (is_genre(own) or is_locality(part) or is_street(part))
