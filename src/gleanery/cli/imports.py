@@ -26,7 +26,8 @@ _EXAMPLE_WIDTH = 60
 def import_table(
     session: Session,
     source: Annotated[
-        str, typer.Argument(help="A CSV, XLSX or JSON file, a dataset's id or a recipe's name.")
+        str,
+        typer.Argument(help="A table or a calendar file, a dataset's id or a recipe's name."),
     ],
     type: Annotated[str, Option("An entity type, or a .toml file to add.", "TYPE", flag="--as")],
     options: Annotated[Flags, option_fields(ImportOptions)],

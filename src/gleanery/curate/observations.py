@@ -169,6 +169,8 @@ class EntityWriter:
         reading = (found.method, found.confidence, [*found.flags], observation.row_key)
         if is_changed or reading != (row.method, row.confidence, row.flags, row.row_key):
             changes |= self._observe(row.id, observation)
+        elif observation.place.get("row") != row.place.get("row"):  # it has moved in its file
+            changes |= self._observe(row.id, observation) | {"updated_at": row.updated_at}
         if is_changed:
             changes["fields"] = apply_edits(found.values, row.edits)
             status = self._type.status_field  # an edit must not hide that the event is now off

@@ -137,6 +137,7 @@ class FieldLineage(Schema):
 class Lineage(Schema):
     fields: dict[str, FieldLineage]
     sources: list[EntityInfo]
+    places: dict[str, JsonObject]
 
 
 class RecordWithLineage(GoldenRecordInfo):

@@ -114,3 +114,15 @@ def test_a_type_may_change_unless_a_stored_value_would_suffer(each_workspace):
         each_workspace.add_type(written("t.toml", BOOKS.replace('"number"', '"url"')))
     exported = written("t.toml", each_workspace.export_type("book"))
     assert each_workspace.add_type(exported)["changes"] == []
+
+
+def test_a_value_traces_to_the_row_that_it_has_moved_to(workspace):
+    file = Path("artists.csv")
+    file.write_text("name\nAda Reyl\n")
+    workspace.import_file(file, "artists")
+    (ada,) = workspace.entities("artists")
+    workspace.approve([ada["id"]])
+    file.write_text("name\nPia Holm\nAda Reyl\n")
+    workspace.import_file(file, "artists")
+    (record,) = workspace.golden_records("artists")
+    assert workspace.golden_record(record["entity_id"])["lineage"]["places"][ada["id"]]["row"] == 3

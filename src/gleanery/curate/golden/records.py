@@ -19,7 +19,7 @@ from gleanery.core.schemas import JsonObject
 from gleanery.core.text import counted, storable
 from gleanery.curate.entity_queries import ENTITY_QUERY, count_rows, entity_json
 from gleanery.curate.golden.selection import find_primary, pick_values
-from gleanery.curate.schemas import FieldLineage, GoldenRecordInfo, Lineage, RecordWithLineage
+from gleanery.curate.schemas import FieldLineage, GoldenRecordInfo, RecordWithLineage
 from gleanery.curate.similarity.links import select_unpublished
 from gleanery.curate.type_store import all_types, find_type, get_type, select_types
 from gleanery.datasets.output import write_export
@@ -161,12 +161,11 @@ def _explain_record(
         )
     traced = [entity_json(one, entity_type) | {"job_ids": sorted(jobs[one.id])} for one in sources]
     places = {one.id: one.place for one in sources}
-    lineage = {"fields": fields, "sources": traced, "places": places}
     return {
         **record_json(record, entity_type),
         "source_ids": list(by_id),
         "primary_id": primary.id if primary else None,
-        "lineage": cast(Lineage, lineage),
+        "lineage": {"fields": fields, "sources": traced, "places": places},
     }
 
 

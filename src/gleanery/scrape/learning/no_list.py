@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from gleanery.core.errors import FetchError, NoListError
 from gleanery.core.notices import GENERAL, Notice
-from gleanery.core.text import counted
+from gleanery.core.text import counted, shorten
 from gleanery.core.urls import is_web
 from gleanery.extract.forms.controls import FormControl
 from gleanery.extract.forms.filling import describe_fields, find_search_fields
@@ -80,12 +80,12 @@ def explain_article(page: ListingAnalysis, url: str) -> NoListError:
     """For a page whose only list is part of an article. The hint says how to take it anyway."""
     assert page.plan is not None
     selector, title = page.plan.item_selector, page.rows[0].cells.get("title")
-    parts = counted(len(page.rows), "like part") + (
-        f", such as {str(title)[:60]!r}" if title else ""
-    )
+    sample = f", such as {shorten(str(title), 60)!r}" if title else ""
+    parts = counted(len(page.rows), "like part") + sample
     message = f"No list was found on {url}: it is an article. It has only {parts}."
-    values = {"url": quote_for_command(url), "selector": selector, "quoted": shlex.quote(selector)}
-    return NoListError(Notice(message, "list_is_in_article", **values))
+    address, quoted = quote_for_command(url), shlex.quote(selector)
+    notice = Notice(message, "list_is_in_article", url=address, selector=selector, quoted=quoted)
+    return NoListError(notice)
 
 
 def is_incidental(document: Document, rows: Sequence[Row], url: str) -> bool:

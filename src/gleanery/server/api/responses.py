@@ -43,7 +43,7 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
         400: "The request cannot be read.",
         401: "The token is missing or not valid.",
         404: "There is no such thing, or it is another user's.",
-        409: "It contradicts an earlier decision, or the state of a job or a recipe.",
+        409: "It contradicts an earlier decision, or the state of a job, a recipe or a site.",
         413: "The request is too large.",
         422: "A value is wrong.",
     }.items()
