@@ -40,7 +40,7 @@ def test_dedupe_does_not_write_over_its_input(cli):
 def test_dedupe_names_every_format_that_it_writes(cli):
     Path("in.csv").write_text(PEOPLE, "utf-8")
     refused = cli("dedupe", "in.csv", "-o", "out.doc")
-    assert (refused.returncode, "parquet, tsv" in refused.stderr) == (2, True)
+    assert (refused.returncode, "parquet, ics, atom, tsv" in refused.stderr) == (2, True)
     assert cli("dedupe", "in.csv", "-o", "out.tsv").returncode == 0
     assert Path("out.tsv").read_text("utf-8").startswith("Name\tBorn")
 
