@@ -24,7 +24,7 @@ from gleanery.core.text import counted, first_sentences, shorten
 from gleanery.core.urls import canonical_url, origin, same_site
 from gleanery.core.urls.resources import find_resource
 from gleanery.extract.articles import MAX_SUMMARY, Article, read_page_article, read_pdf_article
-from gleanery.extract.content.pdf import is_cut_off, is_pdf, read_pdf
+from gleanery.extract.content.pdf import CUT_OFF, is_cut_off, is_pdf, read_pdf
 from gleanery.extract.links.feeds import Feed, is_feed, read_feed
 from gleanery.extract.links.hub import (
     Hub,
@@ -249,7 +249,7 @@ def _read_other_formats(response: Response) -> Document | _FeedFile | bytes | No
     body, url = response.body, response.url
     if is_pdf(body):
         if is_cut_off(body):
-            raise BadPageError(url, Judgement("cut_off", "the PDF is cut off before its end"))
+            raise BadPageError(url, Judgement("cut_off", CUT_OFF))
         return body
     if is_feed(body):
         feed = read_feed(body, url, response.charset)

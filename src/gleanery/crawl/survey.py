@@ -17,7 +17,7 @@ _MARKED_KIND = re.compile(r'(?:"@type"\s*:\s*\[?\s*"|itemtype=["\']?https?://sch
 _LANGUAGE = re.compile(r"<html[^>]*\slang=[\"']?([a-z]{2})\b")
 _LINK_TARGET = re.compile(r"\]\([^)\s]*+")
 # Nearly every site marks these, and they say nothing of what it is about.
-_FURNITURE = frozenset(
+_BOILERPLATE_KINDS = frozenset(
     """WebSite WebPage BreadcrumbList ListItem ItemList SearchAction ReadAction EntryPoint
     ImageObject PropertyValueSpecification SiteNavigationElement WPHeader WPFooter""".split()
 )
@@ -58,7 +58,7 @@ def _describe_content(connection: sa.Connection, keys: list[str]) -> list[str]:
         language = found[1] if (found := _LANGUAGE.search(html[:2_000])) else "en"
         days, _ = find_all_readings(_LINK_TARGET.sub("]", row.md)[:_TEXT_READ], language)
         dated += bool(days)
-        kinds.update(sorted(set(_MARKED_KIND.findall(html)) - _FURNITURE))
+        kinds.update(sorted(set(_MARKED_KIND.findall(html)) - _BOILERPLATE_KINDS))
     among = f" among the first {_SAMPLE}" if len(keys) > _SAMPLE else ""
     dates = f"Pages with dates{among}: {dated:,}." if dated else f"No page{among} has a date."
     if not kinds:

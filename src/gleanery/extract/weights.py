@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from math import prod, tanh
+from math import tanh
 from typing import TypeVar
 
 from gleanery.core.word_lists import load_toml
@@ -34,11 +34,6 @@ class LinearModel:
 def sum_weights(weights: dict[str, float], **features: float) -> float:
     """The sum of each feature times its weight. A feature that is True counts as 1."""
     return sum(weights[name] * value for name, value in features.items())
-
-
-def multiply_factors(factors: dict[str, float], traits: dict[str, object]) -> float:
-    """The product of the factors of those traits that hold."""
-    return prod(factors[name] for name, holds in traits.items() if holds)
 
 
 def keep_best(items: Collection[T], limit: int, score: Callable[[T], float]) -> list[T]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from gleanery.context import WorkspaceContext
 from gleanery.core.errors import UsageError
-from gleanery.extract.content.pdf import UnreadablePdfError, is_cut_off, is_pdf
+from gleanery.extract.content.pdf import CUT_OFF, UnreadablePdfError, is_cut_off, is_pdf
 from gleanery.extract.content.pdf_markdown import read_pdf_page
 from gleanery.extract.content.reader import MainContent, Page, read_plain_text
 from gleanery.extract.links.lines import markdown_to_document
@@ -71,7 +71,7 @@ def _load(loader: Loader, url: str, options: PageOptions) -> Page:
 
 def _read_pdf(response: Response) -> Page:
     if is_cut_off(response.body):  # the loader tries again
-        raise BadPageError(response.url, Judgement("cut_off", "the PDF is cut off before its end"))
+        raise BadPageError(response.url, Judgement("cut_off", CUT_OFF))
     try:
         return read_pdf_page(response.body, response.url)
     except UnreadablePdfError as error:

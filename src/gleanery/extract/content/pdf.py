@@ -14,6 +14,7 @@ from gleanery.core.values.context import Culture
 from gleanery.core.values.dates.cells import parse_absolute_date
 from gleanery.extract.content.authors import parse_authors
 
+CUT_OFF = "the PDF is cut off before its end"
 _OPENING = 12_000
 # Only ligatures and look-alike letters are normalised, since "10²" must not become "102".
 _LIGATURES = {

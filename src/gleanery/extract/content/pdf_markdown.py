@@ -10,6 +10,7 @@ from gleanery.core.limits import MAX_PDF_PAGES
 from gleanery.core.urls import is_web
 from gleanery.core.word_lists import UNSPACED_LETTER
 from gleanery.extract.content.pdf import (
+    CUT_OFF,
     PdfLine,
     UnreadablePdfError,
     is_cut_off,
@@ -37,7 +38,7 @@ _MIN_RUNNING = 3
 def read_pdf_page(body: bytes, url: str) -> Page:
     """Raises `UnreadablePdfError` for a scanned, encrypted or damaged file."""
     if is_cut_off(body):
-        raise UnreadablePdfError("the PDF is cut off before its end")
+        raise UnreadablePdfError(CUT_OFF)
     pdf = read_pdf(body, MAX_PDF_PAGES, whole=True)
     if not pdf.text:
         raise UnreadablePdfError("the PDF has no text, and may be a scan. Run OCR on it first")

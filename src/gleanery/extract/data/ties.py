@@ -18,11 +18,8 @@ def pin_unseen_cases(
     shown: Sequence[Any], others: Sequence[Any], *, has_prices: bool, may_hide: bool
 ) -> list[list[str]]:
     """Ties for the keys that may change a row or hide it, and that were alike in all `shown`."""
-    records = [*shown, *others][:_MAX_RECORDS]
-    leaves = (leaf for record in records for leaf in list_leaves(record, with_nulls=True))
-    keys = {leaf.path: leaf.keys for leaf in leaves if leaf.keys and not leaf.is_listed}
     ties = []
-    for path, names in keys.items():
+    for path, names in _keys_by_path(shown, others).items():
         for test in _list_tests(path, names, has_prices, may_hide):
             if len(values := {to_text(evaluate(test, record)) for record in shown}) == 1:
                 ties.append([test, quote_text(values.pop())])
@@ -37,9 +34,7 @@ def pin_unseen_values(
     That is a key of a like name that was always empty, such as `memberPrice` beside `price`, and
     a code that the page may word from a table, though those on screen only changed their case.
     """
-    records = [*shown, *others][:_MAX_RECORDS]
-    leaves = (leaf for record in records for leaf in list_leaves(record, with_nulls=True))
-    keys = {leaf.path: leaf.keys[-1] for leaf in leaves if leaf.keys and not leaf.is_listed}
+    keys = {path: names[-1] for path, names in _keys_by_path(shown, others).items()}
     written = "\n".join(paths)
     used = {path for path in keys if re.search(rf"(?<![\w.]){re.escape(path)}(?![\w.])", written)}
     words = {word for path in used for word in split_key(keys[path])[-1:]} - {"id"}
@@ -63,6 +58,13 @@ def find_broken_tie(ties: Sequence[Sequence[str]], records: Sequence[Any]) -> st
                 return f"a record has a value that the screen never showed, by the test {tie[0]}"
             return f"{' and '.join(tie)} were equal on screen, and differ in a record"
     return None
+
+
+def _keys_by_path(shown: Sequence[Any], others: Sequence[Any]) -> dict[str, Sequence[str]]:
+    """The keys that lead to each of the records' single values, null ones too."""
+    records = [*shown, *others][:_MAX_RECORDS]
+    leaves = (leaf for record in records for leaf in list_leaves(record, with_nulls=True))
+    return {leaf.path: leaf.keys for leaf in leaves if leaf.keys and not leaf.is_listed}
 
 
 def _list_tests(path: str, keys: Sequence[str], has_prices: bool, may_hide: bool) -> Iterator[str]:

@@ -4,6 +4,7 @@ import re
 from datetime import date
 from typing import NamedTuple
 
+from gleanery.core.text import ascii_digits
 from gleanery.core.urls import without_anchor, without_tracking
 from gleanery.core.values.dates.cells import scan_date
 from gleanery.core.values.numbers import scan_number
@@ -67,7 +68,7 @@ def without_float_tail(text: str) -> str:
 
 def phone_key(text: str) -> str:
     number = _EXTENSION.sub("", without_float_tail(text)).replace("(0)", "")
-    digits = "".join(str(int(digit)) for digit in re.findall(r"\d", number))  # in any script
+    digits = re.sub(r"\D", "", ascii_digits(number))
     return digits.lstrip("0")[-_PHONE_DIGITS:] if len(set(digits)) > 1 else ""
 
 

@@ -16,11 +16,9 @@ from gleanery.html.document import Document
 from gleanery.html.page_status import Judgement
 from gleanery.scrape.identity import RowIdentity
 from gleanery.scrape.pages import Pages
-from gleanery.scrape.paging.listing_tab import Tab
+from gleanery.scrape.paging.listing_tab import MAX_CALENDAR_TURNS, Tab
 from gleanery.scrape.paging.walk import ListSnapshot
 from gleanery.scrape.request import ScrapeRequest
-
-_MAX_TURNS = 1000
 
 
 class DayOpener:
@@ -75,7 +73,7 @@ class DayOpener:
         if _shows_only(tab.view, month):
             return
         tab.open(self._request.url)
-        for _ in range(_MAX_TURNS):
+        for _ in range(MAX_CALENDAR_TURNS):
             if _is_same_month(tab.view, month):
                 return
             if not tab.turn_calendar():

@@ -14,13 +14,11 @@ from gleanery.fetch.errors import BadPageError
 from gleanery.html.page_status import Judgement
 from gleanery.scrape.ending import StopReason
 from gleanery.scrape.extraction import ExtractionConfig
-from gleanery.scrape.paging.listing_tab import HORIZON_MONTHS, Tab, shown_rows
+from gleanery.scrape.paging.listing_tab import HORIZON_MONTHS, MAX_CALENDAR_TURNS, Tab, shown_rows
 from gleanery.scrape.paging.walk import ListSnapshot
 
 Divisions = Generator[ListSnapshot, None, StopReason | None]
 """Yields the first view of each further division. Returns what there is to say of the end."""
-
-_MAX_TURNS = 1000
 
 
 class Divider:
@@ -85,7 +83,7 @@ class Divider:
     def _walk_months(self) -> Divisions:
         tab, limit = self._tab, self._wanted.page_count
         horizon, is_users = self._find_horizon()
-        for turns in range(_MAX_TURNS):
+        for turns in range(MAX_CALENDAR_TURNS):
             calendar = tab.calendar
             if calendar is None or calendar.forward.disabled:
                 return None
@@ -101,7 +99,9 @@ class Divider:
                 return StopReason("date_range") if is_users else _stop_at_horizon(str(horizon))
             if tab.view.rows:
                 yield tab.view
-        return StopReason("safety_cap", f"Stopped after {_MAX_TURNS:,} pages of the calendar.")
+        return StopReason(
+            "safety_cap", f"Stopped after {MAX_CALENDAR_TURNS:,} pages of the calendar."
+        )
 
     def _find_horizon(self) -> tuple[Month | None, bool]:
         """The last month to read, and whether the user chose it."""

@@ -34,6 +34,7 @@ from gleanery.scrape.paging.walk import ListSnapshot, read_snapshot
 
 HORIZON_MONTHS = 12
 """How far a calendar is read beyond its first month, unless the user sets a limit."""
+MAX_CALENDAR_TURNS = 1000
 _MAX_IDLE_SCROLLS = 200
 _MAX_ROWS_OF_A_PAGE = 20_000
 
